@@ -1,0 +1,30 @@
+/** Names that Temporal stores. Open workflows depend on them, so they never change. */
+export const PLATFORM_QUEUE = 'neverlost';
+
+export const WORKFLOW_TYPES = {
+  schedule: 'schedule',
+  run: 'run',
+  tenant: 'tenant',
+  alert: 'alert',
+} as const;
+
+/** SQL visibility allows ten Keyword attributes, and three of each other type. */
+export const ATTRIBUTES = {
+  tenant: { name: 'NlTenant', type: 'KEYWORD' },
+  scheduleId: { name: 'NlSchedule', type: 'KEYWORD' },
+  jobId: { name: 'NlJob', type: 'KEYWORD' },
+  queue: { name: 'NlQueue', type: 'KEYWORD' },
+  /** A schedule's status, or a run's state. A run that is scheduled, queued or running has none. */
+  state: { name: 'NlState', type: 'KEYWORD' },
+  trigger: { name: 'NlTrigger', type: 'KEYWORD' },
+  /** A run's `scheduledAt`. */
+  scheduledAt: { name: 'NlScheduledAt', type: 'DATETIME' },
+  /** For a run, its dispatch instant. For a schedule, an instant by which it must have woken. */
+  dueAt: { name: 'NlDueAt', type: 'DATETIME' },
+  /** A schedule's labels, each as `key=value`. */
+  labels: { name: 'NlLabels', type: 'KEYWORD_LIST' },
+  /** The lower-case words of a schedule's id, handler and description. */
+  words: { name: 'NlWords', type: 'KEYWORD_LIST' },
+  /** Whether a schedule can fire twice within a minute. */
+  subMinute: { name: 'NlSubMinute', type: 'BOOL' },
+} as const;
