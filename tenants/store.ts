@@ -1,0 +1,90 @@
+import {
+  ApplicationFailure,
+  type Client,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
+import { defaultPayloadConverter, type UpdateDefinition } from '@temporalio/common';
+import { tenantWorkflowId } from '../domain/ids';
+import type { Tenant } from '../domain/tenant';
+import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../temporal-config/names';
+import { TENANT_MEMO } from '../workflows/messages/tenant';
+
+export interface TenantPage {
+  tenants: Tenant[];
+  /** base64url */
+  nextPageToken?: string;
+}
+
+/** Needs no worker. False if the id is taken. */
+export async function startTenant(client: Client, tenant: Tenant): Promise<boolean> {
+  try {
+    await client.workflow.start(WORKFLOW_TYPES.tenant, {
+      workflowId: tenantWorkflowId(tenant.id),
+      taskQueue: PLATFORM_QUEUE,
+      args: [tenant],
+      memo: { [TENANT_MEMO]: tenant },
+      typedSearchAttributes: [{ key: ATTRIBUTES.tenant, value: tenant.id }],
+    });
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+    throw error;
+  }
+}
+
+/** Needs no worker, and never trails a write. A tenant whose workflow was terminated is gone. */
+export async function describeTenant(client: Client, id: string): Promise<Tenant | undefined> {
+  try {
+    const { status, memo } = await client.workflow.getHandle(tenantWorkflowId(id)).describe();
+    return status.name === 'RUNNING' ? (memo?.[TENANT_MEMO] as Tenant) : undefined;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+}
+
+export async function listTenants(
+  client: Client,
+  page: { limit: number; pageToken?: string; startedAfter?: number },
+): Promise<TenantPage> {
+  const conditions = [`WorkflowType = '${WORKFLOW_TYPES.tenant}'`, `ExecutionStatus = 'Running'`];
+  if (page.startedAfter) conditions.push(`StartTime > '${new Date(page.startedAfter).toISOString()}'`);
+  const { executions, nextPageToken } = await client.workflowService.listWorkflowExecutions({
+    namespace: client.options.namespace,
+    query: conditions.join(' AND '),
+    pageSize: page.limit,
+    nextPageToken: Buffer.from(page.pageToken ?? '', 'base64url'),
+  });
+  return {
+    tenants: executions.flatMap(({ memo }) => {
+      const payload = memo?.fields?.[TENANT_MEMO];
+      return payload ? [defaultPayloadConverter.fromPayload<Tenant>(payload)] : [];
+    }),
+    nextPageToken: Buffer.from(nextPageToken).toString('base64url') || undefined,
+  };
+}
+
+/** Needs a worker. Undefined if there is no such tenant. */
+export async function updateTenant<Argument>(
+  client: Client,
+  id: string,
+  update: UpdateDefinition<Tenant, [Argument]>,
+  argument: Argument,
+): Promise<Tenant | undefined> {
+  try {
+    return await client.workflow.getHandle(tenantWorkflowId(id)).executeUpdate(update, { args: [argument] });
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+}
+
+export function isRefusal(error: unknown, type: string): boolean {
+  return (
+    error instanceof WorkflowUpdateFailedError &&
+    error.cause instanceof ApplicationFailure &&
+    error.cause.type === type
+  );
+}
