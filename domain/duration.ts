@@ -19,12 +19,12 @@ const UNIT_NAMES: [number, string][] = [
 const UNIT_MS = new Map(UNIT_NAMES.flatMap(([ms, names]) => names.split(' ').map((name) => [name, ms])));
 
 const PART = /(\d+(?:\.\d+)?)\s*([a-z]+)(?:,?\s*(?:and\s+)?(?=\d)|$)/y;
-const ISO_8601 = /^p((?:[\d.]+[wd])*)(?:t((?:[\d.]+[hms])+))?$/;
-const MONTHS_OR_YEARS = /^p[^t]*[my]|\d\s*(mo|mos|months?|y|yrs?|years?)(?![a-z])/i;
+const ISO_8601 = /^p(?:0+y)?(?:0+m)?((?:[\d.]+[wd])*)(?:t((?:[\d.]+[hms])+))?$/;
+const MONTHS_OR_YEARS = /^p[\d.,wd]+[my]|\d\s*(mo|mos|months?|y|yrs?|years?)(?![a-z])/i;
 
 function readMs(text: string): number | undefined {
   const lower = text.trim().toLowerCase();
-  const parts = lower.startsWith('p') ? ISO_8601.exec(lower)?.slice(1).join('') : lower;
+  const parts = lower.startsWith('p') ? ISO_8601.exec(lower.replace(',', '.'))?.slice(1).join('') : lower;
   if (!parts) return undefined;
   let totalMs = 0;
   let previousUnitMs = Infinity;
@@ -56,10 +56,10 @@ function problemWith(text: string, { min, max }: { min: string; max: string }): 
   if (/^\d+\s*M$/.test(text)) {
     return `${quoted} could be minutes or months: write "${parseInt(text)}m" for minutes, or a number of days`;
   }
-  if (MONTHS_OR_YEARS.test(text)) {
+  const ms = readMs(text);
+  if (ms === undefined && MONTHS_OR_YEARS.test(text)) {
     return `${quoted} is ambiguous, as months and years vary in length: write days, such as "30d"`;
   }
-  const ms = readMs(text);
   if (ms === undefined) return `${quoted} is not a duration such as ${EXAMPLES}`;
   if (ms < durationMs(min) || ms > durationMs(max)) return `${quoted} is outside ${min} to ${max}`;
   return undefined;

@@ -77,8 +77,8 @@ function rangeItem(rule: FieldRule, item: string): string {
   const [, from, to, step] = match;
   if (from === undefined) return `*${stepOf(rule, step)}`.replace(/\/1$/, '');
   const first = numberOf(rule, from, item);
-  if (to === undefined) return `${first}${stepOf(rule, step)}`;
-  let last = numberOf(rule, to, item);
+  if (to === undefined && step === undefined) return `${first}`;
+  let last = to === undefined ? rule.max : numberOf(rule, to, item);
   if (rule === DAY_OF_WEEK && last === 0 && first > 0) last = 7;
   if (first > last) {
     const halves = `${first}-${rule.max},${rule.min}-${last}`;

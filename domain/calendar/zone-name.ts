@@ -63,7 +63,8 @@ function suggestionsFor(text: string): string[] {
   if (meant.length > 0) return meant;
   for (const letters of [lettersOf(text), lettersOf(text.replace(/.*\//, ''))]) {
     const nearest = closest(letters, [...BY_LETTERS.keys()]);
-    if (distance(letters, nearest) <= Math.min(3, letters.length / 4)) return [BY_LETTERS.get(nearest)!];
+    if (distance(letters, nearest) <= Math.min(4, Math.round(letters.length / 4)))
+      return [BY_LETTERS.get(nearest)!];
   }
   return [];
 }
