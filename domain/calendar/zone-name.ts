@@ -61,7 +61,9 @@ function suggestionsFor(text: string): string[] {
   const word = text.toLowerCase().replace(/ (standard |daylight )?time$/, '');
   const meant = Object.keys(MEANINGS).filter((name) => MEANINGS[name]?.split(' ').includes(word));
   if (meant.length > 0) return meant;
-  for (const letters of [lettersOf(text), lettersOf(text.replace(/.*\//, ''))]) {
+  const spellings = [lettersOf(text), lettersOf(text.replace(/.*\//, ''))];
+  const known = spellings.find((letters) => BY_LETTERS.has(letters));
+  for (const letters of known ? [known] : spellings) {
     const nearest = closest(letters, [...BY_LETTERS.keys()]);
     if (distance(letters, nearest) <= Math.min(4, Math.round(letters.length / 4)))
       return [BY_LETTERS.get(nearest)!];
