@@ -1,0 +1,29 @@
+import { type Logger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import type { Log } from '../temporal-config/log';
+
+/** The SDK's "info" is a worker's every change of state, which is our "debug". */
+const LEVELS = { TRACE: 'trace', DEBUG: 'trace', INFO: 'debug', WARN: 'warn', ERROR: 'error' } as const;
+
+/** Sends the SDK's logs to ours and leaves signals to us. Call it once, before the first worker. */
+export function installTemporalRuntime(log: Log): void {
+  const write: Logger['log'] = (level, message, meta = {}) => {
+    // A task token is a right to complete the task.
+    const { error, taskToken, ...fields } = meta;
+    log[LEVELS[level]]({ ...fields, err: error }, message);
+  };
+  const at = (level: LogLevel): Logger['info'] => write.bind(undefined, level);
+  Runtime.install({
+    logger: {
+      log: write,
+      trace: at('TRACE'),
+      debug: at('DEBUG'),
+      info: at('INFO'),
+      warn: at('WARN'),
+      error: at('ERROR'),
+    },
+    shutdownSignals: [],
+    telemetryOptions: {
+      logging: { filter: makeTelemetryFilterString({ core: 'WARN', other: 'ERROR' }), forward: {} },
+    },
+  });
+}
