@@ -1,6 +1,22 @@
-const transform = { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] };
+const common = {
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  modulePathIgnorePatterns: ['<rootDir>/dist/'],
+};
 
 module.exports = {
   testTimeout: 120_000,
-  projects: [{ displayName: 'unit', testMatch: ['<rootDir>/test/unit/**/*.test.ts'], transform }],
+  // End-to-end tests mostly wait, so even two cores run two files at once.
+  maxWorkers: Math.max(2, Math.min(4, require('node:os').availableParallelism() / 2) | 0),
+  projects: [
+    { ...common, displayName: 'unit', testMatch: ['<rootDir>/test/unit/**/*.test.ts'] },
+    {
+      ...common,
+      displayName: 'e2e',
+      testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
+      globalSetup: '<rootDir>/test/support/global-setup.ts',
+      globalTeardown: '<rootDir>/test/support/global-teardown.js',
+      testEnvironment: '<rootDir>/test/support/environment.js',
+      setupFilesAfterEnv: ['<rootDir>/test/support/after-env.ts'],
+    },
+  ],
 };

@@ -1,0 +1,70 @@
+export interface Launched {
+  pid: number;
+  exited: Promise<unknown>;
+  /** An orderly stop, if it takes more than SIGTERM. */
+  stop?(): Promise<unknown>;
+}
+
+/** One process of a stack, which keeps its ports and its data from one start to the next. */
+export class Part {
+  private running?: Launched;
+  private launching?: Promise<void>;
+
+  constructor(
+    readonly name: string,
+    private readonly launch: () => Promise<Launched>,
+  ) {}
+
+  /** Undefined while it is down. */
+  get pid(): number | undefined {
+    return this.running?.pid;
+  }
+
+  /** Resolves once it is ready. Does nothing if it is up. */
+  async start(): Promise<void> {
+    if (this.running) return;
+    this.launching ??= this.launch()
+      .then((launched) => {
+        this.running = launched;
+        void launched.exited.then(() => (this.running = undefined));
+      })
+      .finally(() => (this.launching = undefined));
+    await this.launching;
+  }
+
+  async stop(): Promise<void> {
+    const { running } = this;
+    this.thaw();
+    if (running?.stop) await running.stop();
+    else this.signal('SIGTERM');
+    await running?.exited;
+  }
+
+  async kill(): Promise<void> {
+    await this.launching?.catch(() => undefined);
+    this.signal('SIGKILL');
+    await this.running?.exited;
+  }
+
+  /** `kill -9`, then start. For an orderly one, call `stop` and `start`. */
+  async restart(): Promise<void> {
+    await this.kill();
+    await this.start();
+  }
+
+  freeze(): void {
+    this.signal('SIGSTOP');
+  }
+
+  thaw(): void {
+    this.signal('SIGCONT');
+  }
+
+  private signal(signal: NodeJS.Signals): void {
+    try {
+      if (this.running) process.kill(this.running.pid, signal);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
+  }
+}
