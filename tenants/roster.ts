@@ -1,8 +1,9 @@
 import type { Client } from '@temporalio/client';
-import { RateLimiter } from 'limiter';
 import { listTenants } from './store';
 
-const MISSES_PER_SECOND = 20;
+/** Each miss adds this much debt, which time pays off: twenty a second go on for ever. */
+const MISS_COST_MS = 50;
+const ALLOWED_DEBT_MS = 1000;
 const REFRESH_EVERY_MS = 2000;
 /** Covers visibility's lag, and the skew between our clock and Temporal's. */
 const REFRESH_OVERLAP_MS = 5 * 60_000;
@@ -14,14 +15,14 @@ const REFRESH_OVERLAP_MS = 5 * 60_000;
  */
 export class TenantRoster {
   private readonly ids = new Set<string>();
-  private readonly misses = new RateLimiter({ tokensPerInterval: MISSES_PER_SECOND, interval: 'second' });
+  private debtPaidAt = 0;
   private refresh?: { startedAt: number; done: Promise<void> };
   private completeUntil?: number;
 
   constructor(private readonly client: Client) {}
 
   async mayExist(id: string): Promise<boolean> {
-    if (this.ids.has(id) || this.misses.getTokensRemaining() >= 1) return true;
+    if (this.ids.has(id) || this.debtPaidAt - performance.now() < ALLOWED_DEBT_MS) return true;
     if (!this.refresh || performance.now() - this.refresh.startedAt > REFRESH_EVERY_MS) {
       this.refresh = { startedAt: performance.now(), done: this.learnNewIds() };
     }
@@ -34,7 +35,7 @@ export class TenantRoster {
   }
 
   missed(): void {
-    this.misses.tokenBucket.tryRemoveTokens(1);
+    this.debtPaidAt = Math.max(this.debtPaidAt, performance.now()) + MISS_COST_MS;
   }
 
   private async learnNewIds(): Promise<void> {
