@@ -3,13 +3,16 @@ import type { Log } from '../temporal-config/log';
 
 /** The SDK's "info" is a worker's every change of state, which is our "debug". */
 const LEVELS = { TRACE: 'trace', DEBUG: 'trace', INFO: 'debug', WARN: 'warn', ERROR: 'error' } as const;
+const RETRY_LOG_TARGET = 'temporalio_client::retry';
 
 /** Sends the SDK's logs to ours and leaves signals to us. Call it once, before the first worker. */
 export function installTemporalRuntime(log: Log): void {
   const write: Logger['log'] = (level, message, meta = {}) => {
     // A task token is a right to complete the task.
     const { error, taskToken, ...fields } = meta;
-    log[LEVELS[level]]({ ...fields, err: error }, message);
+    // In an outage every poller reports every retry. The platform worker reports the outage once.
+    const isRetry = fields.target === RETRY_LOG_TARGET;
+    log[isRetry ? 'debug' : LEVELS[level]]({ ...fields, err: error }, message);
   };
   const at = (level: LogLevel): Logger['info'] => write.bind(undefined, level);
   Runtime.install({
