@@ -31,6 +31,11 @@ export function scheduleRunId(
   return `${tenantId}~run~${scheduleId}~${instant}~${sequence.toString(36)}`;
 }
 
+/** A run that a caller asked for. The same token names the same run, which makes the request safe to repeat. */
+export function requestedRunId(tenantId: string, scheduleId: string, token: string): string {
+  return `${tenantId}~run~${scheduleId}~request~${token}`;
+}
+
 /** Whether `id` can name a run of this tenant, and not its schedule, its settings or another's run. */
 export function isRunIdOf(tenantId: string, id: string): boolean {
   const [tenant, kind = ''] = id.split('~');

@@ -1,0 +1,112 @@
+import { calendarOf } from '../calendar/calendar';
+import { timingOf } from '../calendar/timing';
+import { durationMs } from '../duration';
+import type { Definition } from '../schedule-definition';
+import type { Change, Refusal, Reply } from './command';
+import { current, isAnchored, isFiring } from './fires';
+import { incarnation } from './incarnation';
+import { oweSpreadFires } from './misfire';
+import { pause, resume } from './pause';
+import { cancelOpen, type Plan } from './plan';
+import { etagOf } from './snapshot';
+import { record } from './starts';
+import type { ScheduleState } from './state';
+import { anchorFrom, beginPeriod, endPeriod, hasScheduledRun, periodThrough } from './timeline';
+import { addVersion, hasRoomForPausedPeriod, refuseAnotherVersion } from './versions';
+
+type Put = Extract<Change, { type: 'put' }>;
+
+export function failedPrecondition(state: ScheduleState, { ifMatch }: Change): Refusal | undefined {
+  const holds = !ifMatch || (!state.deleted && ifMatch.some((tag) => tag === '*' || tag === etagOf(state)));
+  return holds ? undefined : { refused: 'precondition_failed' };
+}
+
+export function changesNothing(state: ScheduleState, change: Change): boolean {
+  if (state.deleted || change.type === 'delete') return false;
+  if (change.type === 'resume') return !state.pause;
+  if (change.type === 'pause') return !!state.pause && (change.note ?? state.pause.note) === state.pause.note;
+  return change.digest === state.digest && (change.paused ?? !!state.pause) === !!state.pause;
+}
+
+function hasSameGrid(before: Definition, after: Definition): boolean {
+  if (before.every === undefined || after.every === undefined) return false;
+  const hasSameStart = before.anchor === after.anchor && before.startAt === after.startAt;
+  return hasSameStart && durationMs(before.every) === durationMs(after.every);
+}
+
+function firstAnchor(state: ScheduleState): void {
+  const { definition, originAt } = current(state);
+  const isFree = isAnchored(state) && !hasScheduledRun(state);
+  state.anchoredAt = isFree ? (calendarOf(definition, originAt).next(state.cursorAt) ?? null) : null;
+}
+
+/** The old timing keeps every fire up to now, and the new one has none of them. */
+function retime(plan: Plan, definition: Definition): void {
+  const { state, now } = plan;
+  const old = current(state);
+  oweSpreadFires(plan);
+  const changedAt = Math.max(state.cursorAt, now);
+  const unowed = state.pause && !isAnchored(state) ? periodThrough(state, changedAt) : undefined;
+  if (isFiring(state)) endPeriod(state, changedAt);
+  if (state.pause && unowed && hasRoomForPausedPeriod(state)) {
+    state.pause = { ...state.pause, periods: [...state.pause.periods, unowed] };
+  }
+
+  const keepsGrid = hasSameGrid(old.definition, definition);
+  const { anchoredAt } = state;
+  state.version = addVersion(state, { definition, originAt: keepsGrid ? old.originAt : changedAt });
+  state.cursorAt = changedAt;
+  if (keepsGrid && isAnchored(state)) {
+    state.anchoredAt = null;
+    anchorFrom(state, anchoredAt === null ? changedAt : anchoredAt - durationMs(definition.every ?? ''));
+  } else {
+    firstAnchor(state);
+  }
+  beginPeriod(state, changedAt);
+}
+
+function edit(plan: Plan, { definition, digest }: Put): void {
+  const { state } = plan;
+  const { definition: old, originAt } = current(state);
+  if (JSON.stringify(timingOf(old)) !== JSON.stringify(timingOf(definition))) retime(plan, definition);
+  else state.version = addVersion(state, { definition, originAt });
+  state.digest = digest;
+}
+
+function put(plan: Plan, command: Put): Reply {
+  const created = plan.state.deleted;
+  if (created) {
+    plan.state = incarnation(plan.state, command.definition, command.digest, plan.now);
+    firstAnchor(plan.state);
+    beginPeriod(plan.state, plan.state.cursorAt);
+  } else if (command.digest !== plan.state.digest) {
+    const refusal = refuseAnotherVersion(plan.state);
+    if (refusal) return refusal;
+    edit(plan, command);
+  }
+  if (command.paused === true) pause(plan);
+  if (command.paused === false) resume(plan);
+  return { created };
+}
+
+function remove(plan: Plan): void {
+  const { state } = plan;
+  oweSpreadFires(plan);
+  for (const owed of state.owed) record(plan, owed, { state: 'CANCELED', reason: 'schedule_deleted' });
+  const waiting = state.open.filter(({ id }) => !plan.sightings[id]?.started);
+  cancelOpen(plan, waiting, 'schedule_deleted');
+  Object.assign(state, { deleted: true, owed: [], backfills: [], pause: null });
+}
+
+/** What was due has been settled, and no run is staged. */
+export function applyChange(plan: Plan, change: Change): Reply {
+  let reply: Reply = {};
+  if (change.type === 'put') reply = put(plan, change);
+  else if (change.type === 'pause') pause(plan, change.note);
+  else if (change.type === 'resume') resume(plan, change.catchUp);
+  else remove(plan);
+  if (reply.refused) return reply;
+  plan.state.revision += 1;
+  plan.state.updatedAt = plan.now;
+  return reply;
+}

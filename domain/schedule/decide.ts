@@ -1,0 +1,103 @@
+import { applyBackfillCommand } from './backfill';
+import { applyChange, changesNothing, failedPrecondition } from './changes';
+import type { Change, Command, Reply } from './command';
+import { dispatch } from './dispatch';
+import { carry, isCheckDue, noteEnded, planCheck } from './endings';
+import { current, offsetMs, pendingFireAt } from './fires';
+import { judge } from './misfire';
+import { turnsOnOpenRuns } from './overlap';
+import { type Decision, LOOK_AGAIN_MS, type News, type Plan, wakeBy } from './plan';
+import { applyRunCommand, overlapOfRequest } from './run-request';
+import { confirmAt, settleStaged, stageNext } from './staging';
+import type { ScheduleState } from './state';
+import { dropUnusedVersions } from './versions';
+
+function isChange(command: Command): command is Change {
+  return ['put', 'pause', 'resume', 'delete'].includes(command.type);
+}
+
+/** The answer to a command that need not wait for anything, because it will change nothing. */
+function answerAtOnce(state: ScheduleState, command: Command): Reply | undefined {
+  if (state.deleted && command.type !== 'put') return { refused: 'not_found' };
+  if (!isChange(command)) return undefined;
+  return failedPrecondition(state, command) ?? (changesNothing(state, command) ? {} : undefined);
+}
+
+function unstages(state: ScheduleState, command: Command | undefined): boolean {
+  if (!state.staged || !command || command.type === 'cancelBackfill') return false;
+  return isChange(command) || current(state).definition.overlap !== 'ALLOW';
+}
+
+function isFireDue(state: ScheduleState, now: number): boolean {
+  const fireAt = pendingFireAt(state);
+  return fireAt !== undefined && fireAt + offsetMs(state) <= now;
+}
+
+/** Whether something would now be skipped, refused or cancelled because a run is open. */
+function turnsOnBlockers(state: ScheduleState, { now, command }: News): boolean {
+  if (state.deleted || state.open.length === 0) return false;
+  if (command?.type === 'run' && overlapOfRequest(state, command) === 'FORBID') return true;
+  return turnsOnOpenRuns(state) && isFireDue(state, now);
+}
+
+/** The runs to look at before `decide`, whose state cannot be taken on trust. */
+export function runsToSight(state: ScheduleState, news: News): string[] {
+  const { now, command, checkAll, ended } = news;
+  const { staged, open } = state;
+  const sightsAll = checkAll || command?.type === 'delete' || turnsOnBlockers(state, news);
+  const runs = sightsAll ? open : isCheckDue(state, now) ? open.filter(({ carried }) => carried) : [];
+  const sightsStaged = staged && (checkAll || now >= staged.dueAt);
+  const ids = [...runs, ...(sightsStaged ? [staged] : [])].map(({ id }) => id);
+  return ids.filter((id) => !ended.some((run) => run.id === id));
+}
+
+/** Judges and starts what is due. False if that has to wait for a run to settle. */
+function settleDue(plan: Plan, news: News): boolean {
+  const { state, now } = plan;
+  if (state.staged && now >= state.staged.dueAt) return false;
+  // After an outage a blocker may have ended, and only its own last task has yet to run.
+  if (turnsOnBlockers(state, news) && state.open.every(({ id }) => plan.sightings[id]?.unsettled)) {
+    wakeBy(plan, now + LOOK_AGAIN_MS);
+    return false;
+  }
+  if (!state.staged && !state.deleted) judge(plan);
+  dispatch(plan);
+  return true;
+}
+
+function apply(plan: Plan, command: Command): Reply {
+  if (isChange(command)) return applyChange(plan, command);
+  return command.type === 'run' ? applyRunCommand(plan, command) : applyBackfillCommand(plan, command);
+}
+
+/**
+ * All that a schedule does, as one pure step: from its state and the news to its next state, the runs
+ * to start, the messages to send and the time to wake. It can be called at any time, any number of times.
+ */
+export function decide(before: ScheduleState, news: News, sightings: Plan['sightings']): Decision {
+  const plan: Plan = { state: { ...before }, now: news.now, sightings, starts: [], messages: [] };
+  for (const run of news.ended) noteEnded(plan, run);
+  for (const [id, sighting] of Object.entries(sightings)) {
+    if (sighting?.ended) noteEnded(plan, { id, ...sighting.ended });
+  }
+  if (news.unwatched) carry(plan, news.unwatched);
+
+  plan.reply = news.command && answerAtOnce(plan.state, news.command);
+  const command = plan.reply ? undefined : news.command;
+  settleStaged(plan, unstages(plan.state, command));
+  let isSettled = settleDue(plan, { ...news, command });
+  if (command && isSettled && !unstages(plan.state, command)) {
+    plan.reply = apply(plan, command);
+    isSettled = settleDue(plan, { ...news, command: undefined });
+  }
+
+  // Staging between the commands of a crowd would only be withdrawn again by the next.
+  if (isSettled && !(plan.reply && news.crowded)) stageNext(plan);
+  planCheck(plan);
+
+  const { state, starts, messages, reply, wakeAt } = plan;
+  const fireAt = pendingFireAt(state);
+  state.overdueAt = fireAt === undefined ? null : confirmAt(state, fireAt);
+  dropUnusedVersions(state);
+  return { state, starts, messages, reply, wakeAt };
+}

@@ -1,0 +1,89 @@
+import { isSubMinute } from '../calendar/rate';
+import { jsonBytes } from '../payload';
+import type { Definition } from '../schedule-definition';
+import { current, isAnchored, isFiring, nextFireAt } from './fires';
+import type { RunSummary, ScheduleState } from './state';
+import { hasScheduledRun } from './timeline';
+
+export const SCHEDULE_STATUSES = ['ACTIVE', 'PAUSED', 'ENDED'] as const;
+export type ScheduleStatus = (typeof SCHEDULE_STATUSES)[number];
+
+/** A larger payload stays out of the memo, which every list reads, and is read from the workflow by query. */
+const MAX_MEMO_PAYLOAD_BYTES = 1024;
+
+/** The `schedule` memo: what only a command changes. */
+export interface ScheduleHeader {
+  tenantId: string;
+  scheduleId: string;
+  definition: Definition;
+  payloadOmitted: boolean;
+  digest: string;
+  etag: string;
+  originAt: number;
+  createdAt: number;
+  updatedAt: number;
+  pause?: { at: number; note?: string };
+}
+
+/** The `progress` memo: what runs change. */
+export interface ScheduleProgress {
+  status: ScheduleStatus;
+  /** The first fire that had not been judged. By the time it is read, it may be past. */
+  nextFireAt?: number;
+  recent: RunSummary[];
+  owed: number;
+}
+
+export function etagOf({ createdAt, revision }: ScheduleState): string {
+  return `"${createdAt.toString(36)}-${revision}"`;
+}
+
+export function headerOf(state: ScheduleState): ScheduleHeader {
+  const { tenantId, scheduleId, digest, createdAt, updatedAt, pause } = state;
+  const { definition, originAt } = current(state);
+  const payloadOmitted = jsonBytes(definition.payload) > MAX_MEMO_PAYLOAD_BYTES;
+  return {
+    ...{ tenantId, scheduleId, digest, createdAt, updatedAt, originAt, payloadOmitted },
+    definition: payloadOmitted ? { ...definition, payload: undefined } : definition,
+    etag: etagOf(state),
+    pause: pause ? { at: pause.at, note: pause.note } : undefined,
+  };
+}
+
+export function progressOf(state: ScheduleState): ScheduleProgress {
+  const next = nextFireAt(state);
+  const owed = state.owed.reduce((sum, { count }) => sum + count, 0);
+  const awaitsItsRun = isAnchored(state) && isFiring(state) && hasScheduledRun(state);
+  const status = state.pause ? 'PAUSED' : next !== undefined || awaitsItsRun ? 'ACTIVE' : 'ENDED';
+  return { status, nextFireAt: next, recent: state.recent, owed };
+}
+
+/** The words that a search matches, from stored text and from a query alike. */
+export function wordsOf(text: string): string[] {
+  return [
+    ...new Set(
+      text
+        .normalize('NFKC')
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu),
+    ),
+  ];
+}
+
+/** What schedules are searched by. Temporal allows 2 KiB for one attribute. */
+export interface ScheduleIndex {
+  labels: string[];
+  words: string[];
+  queue: string;
+  subMinute: boolean;
+}
+
+const MAX_WORD_BYTES = 1500;
+
+export function indexOf(state: ScheduleState): ScheduleIndex {
+  const { definition } = current(state);
+  const words = wordsOf(`${state.scheduleId} ${definition.handler} ${definition.description ?? ''}`);
+  while (jsonBytes(words) > MAX_WORD_BYTES) words.pop();
+  const labels = Object.entries(definition.labels).map(([key, value]) => `${key}=${value}`);
+  return { labels, words, queue: definition.queue, subMinute: isSubMinute(definition) };
+}
