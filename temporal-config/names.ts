@@ -14,12 +14,12 @@ export const ATTRIBUTES = {
   scheduleId: { name: 'NlSchedule', type: 'KEYWORD' },
   jobId: { name: 'NlJob', type: 'KEYWORD' },
   queue: { name: 'NlQueue', type: 'KEYWORD' },
-  /** A schedule's status, or a run's state. A run that is scheduled, queued or running has none. */
+  /** A schedule's status or `DELETED`. For a run: `OPEN`, the state that it ended in, or `WITHDRAWN`. */
   state: { name: 'NlState', type: 'KEYWORD' },
   trigger: { name: 'NlTrigger', type: 'KEYWORD' },
   /** A run's `scheduledAt`. */
   scheduledAt: { name: 'NlScheduledAt', type: 'DATETIME' },
-  /** For a run, its dispatch instant. For a schedule, an instant by which it must have woken. */
+  /** For a run, its `dueAt`. For a schedule, the instant by which it must have dealt with its next fire. */
   dueAt: { name: 'NlDueAt', type: 'DATETIME' },
   /** A schedule's labels, each as `key=value`. */
   labels: { name: 'NlLabels', type: 'KEYWORD_LIST' },

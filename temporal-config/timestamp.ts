@@ -1,0 +1,6 @@
+import type { google } from '@temporalio/proto';
+
+/** A protobuf timestamp or duration in whole milliseconds, rounded down as a workflow's clock is. */
+export function epochMs(value: google.protobuf.ITimestamp | null | undefined): number {
+  return Number(value?.seconds ?? 0) * 1000 + Math.floor((value?.nanos ?? 0) / 1e6);
+}

@@ -1,0 +1,48 @@
+import type { Priority, SearchAttributePair } from '@temporalio/common';
+import { defineSignal, defineUpdate } from '@temporalio/workflow';
+import type { RunHeader } from '../../domain/run/description';
+import type { RunEnd, RunInput } from '../../domain/run/input';
+import type { RunState } from '../../domain/run/run';
+import type { RunMessage } from '../../domain/schedule/plan';
+import { PLATFORM_QUEUE } from '../../temporal-config/names';
+import { attributePairs } from './attributes';
+
+export type RunWorkflow = (input: RunInput) => Promise<RunEnd>;
+
+/** Answers `CANCELED` only when no attempt is running and none will start, and `RUNNING` when a worker must first stop. */
+export const cancelRun = defineUpdate<RunState | 'WITHDRAWN'>('cancel');
+
+/** Puts another job in the place of one that is not yet due. The idempotency key stays. */
+export const replaceJob = defineUpdate<'replaced' | 'due' | 'canceled', [RunInput]>('replace');
+
+/** From a schedule to one of its runs. */
+export const fromSchedule = defineSignal<[RunMessage]>('fromSchedule');
+
+export interface RunOptions {
+  taskQueue: string;
+  memo: { run: RunHeader };
+  typedSearchAttributes: SearchAttributePair[];
+  staticSummary: string;
+  priority: Priority;
+}
+
+export function headerOfRun({ identity, template }: RunInput): RunHeader {
+  return { ...identity, handler: template.handler, queue: template.queue };
+}
+
+/** How every run is started, as a schedule's child or as a job, so that all are listed and read alike. */
+export function runOptions(input: RunInput): RunOptions {
+  const { tenantId, scheduleId, jobId, trigger, scheduledAt, dueAt } = input.identity;
+  const { handler, queue } = input.template;
+  const instants = { scheduledAt: new Date(scheduledAt), dueAt: new Date(dueAt) };
+  return {
+    taskQueue: PLATFORM_QUEUE,
+    memo: { run: headerOfRun(input) },
+    typedSearchAttributes: attributePairs({
+      ...{ tenant: tenantId, scheduleId, jobId, trigger, queue, state: 'OPEN' },
+      ...instants,
+    }),
+    staticSummary: `\`${handler}\` for \`${scheduleId ?? jobId}\`, ${instants.scheduledAt.toISOString()}`,
+    priority: { priorityKey: input.priority, fairnessKey: tenantId },
+  };
+}

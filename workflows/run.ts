@@ -1,0 +1,102 @@
+import {
+  allHandlersFinished,
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  getExternalWorkflowHandle,
+  makeContinueAsNewFunc,
+  setHandler,
+  upsertMemo,
+  upsertSearchAttributes,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { WITHDRAWAL_MARGIN_MS } from '../domain/hand-off';
+import { scheduleWorkflowId } from '../domain/ids';
+import type { RunEnd, RunInput } from '../domain/run/input';
+import { attributePairs } from './messages/attributes';
+import { cancelRun, fromSchedule, replaceJob, runOptions, type RunWorkflow } from './messages/run';
+import { runEnded } from './messages/schedule';
+import { type Ending, RunAttempts } from './run-attempts';
+
+/** Long enough for the gateway to turn back a parked task that it holds. */
+const TURN_BACK_MS = 1000;
+
+/** The memo and the outcome are written with the workflow's last task, so they cost no transition of their own. */
+function showEnd(attempts: RunAttempts, ending: Ending): RunEnd {
+  const verdict = ending === 'withdrawn' ? { withdrawn: true } : ending;
+  const end: RunEnd = { state: ending === 'withdrawn' ? 'WITHDRAWN' : ending.state, endedAt: Date.now() };
+  upsertMemo({
+    progress: { ...attempts.progress, ...verdict, endedAt: end.endedAt, nextAttemptAt: undefined },
+  });
+  upsertSearchAttributes(attributePairs({ state: end.state }));
+  return end;
+}
+
+async function tellSchedule({ identity }: RunInput, end: RunEnd): Promise<void> {
+  const schedule = getExternalWorkflowHandle(
+    scheduleWorkflowId(identity.tenantId, identity.scheduleId ?? ''),
+  );
+  // It fails only if the schedule has closed, and then nobody waits for the news.
+  await schedule.signal(runEnded, { id: workflowInfo().workflowId, ...end }).catch(() => undefined);
+}
+
+function continueAs(replacement: RunInput, { identity }: RunInput): Promise<never> {
+  const input = {
+    ...replacement,
+    identity: { ...replacement.identity, idempotencyKey: identity.idempotencyKey },
+  };
+  const { memo, typedSearchAttributes } = runOptions(input);
+  return makeContinueAsNewFunc<RunWorkflow>({ memo, typedSearchAttributes })(input);
+}
+
+async function live(input: RunInput, root: CancellationScope): Promise<RunEnd> {
+  const { dueAt } = input.identity;
+  const attempts = new RunAttempts(input);
+  let ending: Ending | undefined = input.verdict;
+  let replacement: RunInput | undefined;
+  let reportsEnd = false;
+
+  root.cancelRequested.catch(() => attempts.cancel('canceled'));
+  setHandler(fromSchedule, (message) => {
+    if (message.type === 'go') attempts.release();
+    else if (message.type === 'cancel') attempts.cancel(message.reason);
+    else if (message.type === 'reportEnd') reportsEnd = true;
+    else if (Date.now() < (message.beforeAt ?? Infinity)) attempts.withdraw();
+  });
+  setHandler(cancelRun, async () => {
+    attempts.cancel('canceled');
+    // The server cancels a delivery that nobody holds in the same step, so any timer loses to that.
+    if (attempts.isDelivering) await condition(() => !!ending, Date.now() < dueAt ? TURN_BACK_MS : 1);
+    await condition(() => !!ending || attempts.isDelivering);
+    return ending === 'withdrawn' ? 'WITHDRAWN' : (ending?.state ?? 'RUNNING');
+  });
+  setHandler(replaceJob, async (next) => {
+    if (!ending && Date.now() < dueAt - WITHDRAWAL_MARGIN_MS) {
+      replacement = next;
+      attempts.withdraw();
+      await condition(() => !!ending || attempts.isCommitted);
+    } else if (ending === 'withdrawn') {
+      replacement = next;
+    } else if (Date.now() < dueAt) {
+      await condition(() => !!ending, dueAt - Date.now());
+    }
+    if (ending === 'withdrawn') return 'replaced';
+    return ending?.state === 'CANCELED' ? 'canceled' : 'due';
+  });
+
+  ending ??= await attempts.run();
+  await condition(allHandlersFinished);
+  if (ending === 'withdrawn' && replacement) await continueAs(replacement, input);
+
+  const end = showEnd(attempts, ending);
+  if (reportsEnd) await tellSchedule(input, end);
+  if (end.state !== 'FAILED') return end;
+  const error = attempts.progress.attempts.at(-1)?.error;
+  throw ApplicationFailure.nonRetryable(error?.message ?? 'The run failed', error?.type, end);
+}
+
+/** Every run is one of these: a fire, a job, a request, and the record of fires that did not run. */
+export const run: RunWorkflow = (input) => {
+  const root = CancellationScope.current();
+  return CancellationScope.nonCancellable(() => live(input, root));
+};
