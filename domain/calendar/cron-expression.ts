@@ -15,7 +15,7 @@ import {
 const MAX_LENGTH = 512;
 const FIELDS = '5 (minute hour day month weekday), or 6 with seconds first';
 
-export const MACROS: ReadonlyMap<string, string> = new Map([
+const MACROS: ReadonlyMap<string, string> = new Map([
   ['@yearly', '0 0 1 1 *'],
   ['@annually', '0 0 1 1 *'],
   ['@monthly', '0 0 1 * *'],
@@ -34,7 +34,8 @@ export interface CronExpression {
   dayOfWeek: Field;
 }
 
-function expandMacro(text: string): string {
+/** The five fields that a macro stands for. */
+export function expandMacro(text: string): string {
   const [name = '', ...rest] = text.toLowerCase().split(/\s+/);
   if (name === '@reboot') {
     throw new CronError('@reboot names no time: create a job with "delay" when your service starts');
@@ -85,7 +86,7 @@ export function matchesDay(cron: CronExpression, day: number, weekday: number, m
   return dayOfMonth.text === '*' || dayOfWeek.text === '*' ? byDate && byWeekday : byDate || byWeekday;
 }
 
-const LONGEST_MONTHS = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+export const LONGEST_MONTHS = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
 /** Only dates can be impossible: every weekday, even a fifth one, falls in every month in some year. */
 function refuseImpossibleDate({ dayOfMonth, month, dayOfWeek }: CronExpression): void {

@@ -27,7 +27,7 @@ export const DAY_OF_WEEK: FieldRule = {
   max: 7,
   names: WEEKDAYS.split(' '),
 };
-const FIELD_ORDER = [SECOND, MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK];
+export const FIVE_FIELDS = [MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK];
 
 export interface Field {
   /** The field with numbers for names and `*` for `?`. */
@@ -63,9 +63,13 @@ function numberOf(rule: FieldRule, word: string, item: string): number {
   return rule.min + index;
 }
 
+export function stepLimit(rule: FieldRule): number {
+  return rule === DAY_OF_WEEK ? 7 : rule.max - rule.min + 1;
+}
+
 function stepOf(rule: FieldRule, step: string | undefined): string {
   if (step === undefined) return '';
-  const size = rule === DAY_OF_WEEK ? 7 : rule.max - rule.min + 1;
+  const size = stepLimit(rule);
   if (Number(step) >= 1 && Number(step) <= size) return `/${Number(step)}`;
   const hint = Number(step) > size ? ': a step cannot span its field, so write an interval with "every"' : '';
   throw new CronError(`${rule.label} step ${step} is outside 1-${size}${hint}`);
@@ -109,7 +113,7 @@ function cleanItem(rule: FieldRule, item: string): string {
 
 /** Items are expanded one at a time, because cron-parser refuses a list that names a value twice. */
 function expand(rule: FieldRule, item: string): number[] {
-  const expression = FIELD_ORDER.map((other) => (other === rule ? item : other.min)).join(' ');
+  const expression = [SECOND, ...FIVE_FIELDS].map((other) => (other === rule ? item : other.min)).join(' ');
   const values: readonly (number | string)[] = CronExpressionParser.parse(expression, { tz: 'UTC' }).fields[
     rule.key
   ].values;
