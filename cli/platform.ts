@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { Client } from '@temporalio/client';
+import { createActivities } from '../activities';
 import {
   clusterTarget,
   createClient,
@@ -78,7 +79,8 @@ async function startParts(
 
   let worker: PlatformWorker | undefined;
   if (roles.includes('worker')) {
-    worker = await startPlatformWorker({ ...target, client, log, activities: {} });
+    const activities = createActivities({ client, log });
+    worker = await startPlatformWorker({ ...target, client, log, activities });
     onStop(worker.stop);
   }
   // The doors close together, and before the worker: a call in flight may need it for its answer.
