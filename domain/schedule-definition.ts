@@ -26,7 +26,7 @@ const labelKeySchema = z.string().regex(/^[A-Za-z0-9][\w.:/-]{0,63}$/, {
   error: 'a label name is 1 to 64 characters from A-Z a-z 0-9 . _ : / - and starts with a letter or digit',
 });
 
-function textSchema(max: number): z.ZodString {
+export function textSchema(max: number): z.ZodString {
   const error = `must be text of ${max} characters at most`;
   return z
     .string({ error })

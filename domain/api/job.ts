@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { MAX_ID_LENGTH, nameSchema } from '../name';
+import type { jobBodySchema } from '../run/job';
+import { problemSchema } from './problem';
+import { checkRange } from './range';
+import { runFilterFields } from './run';
+
+export const MAX_BATCH_SIZE = 1000;
+
+export const jobIdSchema = nameSchema(MAX_ID_LENGTH);
+
+/** The body of `PUT /v1/jobs/{id}`. A job answers as its run. */
+export type JobRequest = z.input<typeof jobBodySchema>;
+
+const batchError = `must be a list of ${MAX_BATCH_SIZE} jobs at most`;
+
+/** Items are checked one by one, so that a bad one does not fail the rest. */
+export const jobBatchRequestSchema = z.strictObject({
+  jobs: z
+    .array(z.unknown(), { error: batchError })
+    .max(MAX_BATCH_SIZE, { error: batchError })
+    .meta({ description: 'Each is the body of `PUT /v1/jobs/{id}`, with its `id`.' }),
+});
+export interface JobBatchRequest {
+  jobs: Array<JobRequest & { id: string }>;
+}
+
+export const jobBatchResultSchema = z.object({
+  items: z.array(
+    z.object({
+      id: z.string().meta({ description: 'Empty if the item had none.' }),
+      status: z.int().meta({ description: 'What its PUT would have answered.' }),
+      problem: problemSchema.optional(),
+    }),
+  ),
+});
+export type JobBatchResult = z.infer<typeof jobBatchResultSchema>;
+
+export const jobQuerySchema = z.strictObject(runFilterFields).superRefine(checkRange);
+export type JobQuery = z.input<typeof jobQuerySchema>;
