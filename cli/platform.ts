@@ -1,6 +1,7 @@
 import { isIPv6 } from 'node:net';
 import type { Client } from '@temporalio/client';
 import { createActivities } from '../activities';
+import { startGateway } from '../gateway/server';
 import {
   clusterTarget,
   createClient,
@@ -87,8 +88,18 @@ async function startParts(
   onStop(() => Promise.all(doors.map((door) => door.stop())));
 
   if (roles.includes('gateway')) {
-    // WIRE: doors.push(await startGateway({ client, tenants, log, secret, host, port: settings.gatewayPort, tls, replicas: settings.gatewayReplicas }));
-    void secret;
+    doors.push(
+      await startGateway({
+        client,
+        tenants,
+        log,
+        secret,
+        host,
+        port: settings.gatewayPort,
+        tls,
+        replicas: settings.gatewayReplicas,
+      }),
+    );
     platform.gatewayAddress = addressToDial(host, settings.gatewayPort);
   }
   if (roles.includes('api')) {
