@@ -25,7 +25,7 @@ export const runningWorkers = new Set<TenantWorker>();
 
 let isRuntimeInstalled = false;
 
-function installQuietRuntime(): void {
+export function installQuietRuntime(): void {
   if (isRuntimeInstalled) return;
   isRuntimeInstalled = true;
   Runtime.install({
