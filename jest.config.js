@@ -3,6 +3,9 @@ const common = {
   modulePathIgnorePatterns: ['<rootDir>/dist/'],
 };
 
+// test/postgres holds the slow proofs, which only `npm run test:postgres` runs.
+const endToEndFolders = process.env.NEVERLOST_TEST_STORE === 'postgres' ? ['e2e', 'postgres'] : ['e2e'];
+
 module.exports = {
   testTimeout: 120_000,
   // End-to-end tests mostly wait, so even two cores run two files at once.
@@ -12,7 +15,7 @@ module.exports = {
     {
       ...common,
       displayName: 'e2e',
-      testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
+      testMatch: endToEndFolders.map((folder) => `<rootDir>/test/${folder}/**/*.test.ts`),
       globalSetup: '<rootDir>/test/support/global-setup.ts',
       globalTeardown: '<rootDir>/test/support/global-teardown.js',
       testEnvironment: '<rootDir>/test/support/environment.js',

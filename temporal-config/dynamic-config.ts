@@ -1,3 +1,5 @@
+import { stringify } from 'yaml';
+
 export type DynamicConfig = Record<string, string | number | boolean | object>;
 
 interface Setting {
@@ -72,4 +74,13 @@ export const RECOMMENDED_SETTINGS: Record<string, Setting> = {
 
 export function recommendedDynamicConfig(): DynamicConfig {
   return Object.fromEntries(Object.entries(RECOMMENDED_SETTINGS).map(([name, { value }]) => [name, value]));
+}
+
+/** The same settings as the file that a cluster reads, with `overrides` laid over them. */
+export function dynamicConfigFile(overrides: DynamicConfig = {}): string {
+  const entries = Object.entries({ ...recommendedDynamicConfig(), ...overrides }).map(([name, value]) => {
+    const reason = name in overrides ? '' : `# ${RECOMMENDED_SETTINGS[name]?.reason}\n`;
+    return reason + stringify({ [name]: [{ value }] });
+  });
+  return ['# Written by `npm run generate` from temporal-config/dynamic-config.ts.\n', ...entries].join('\n');
 }

@@ -26,6 +26,10 @@ export interface CliSearch {
   downloadsUrl?: string;
 }
 
+export function userCacheDir(env: NodeJS.ProcessEnv): string {
+  return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'neverlost');
+}
+
 /** The Temporal CLI to embed: TEMPORAL_CLI_PATH, then PATH, then the user's cache, installing it there if need be. */
 export async function findTemporalCli({
   log,
@@ -41,7 +45,7 @@ export async function findTemporalCli({
   }
   if (await isUsable('temporal', env)) return 'temporal';
 
-  const cacheDir = join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'neverlost');
+  const cacheDir = userCacheDir(env);
   const cached = join(cacheDir, `temporal-${CLI_VERSION}`);
   if (existsSync(cached)) return cached;
 

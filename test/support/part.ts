@@ -3,6 +3,8 @@ export interface Launched {
   exited: Promise<unknown>;
   /** An orderly stop, if it takes more than SIGTERM. */
   stop?(): Promise<unknown>;
+  /** For a part that is more than one process. */
+  signal?(signal: NodeJS.Signals): void;
 }
 
 /** One process of a stack, which keeps its ports and its data from one start to the next. */
@@ -61,10 +63,15 @@ export class Part {
   }
 
   private signal(signal: NodeJS.Signals): void {
-    try {
-      if (this.running) process.kill(this.running.pid, signal);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
-    }
+    if (this.running?.signal) this.running.signal(signal);
+    else if (this.running) signalIfAlive(this.running.pid, signal);
+  }
+}
+
+export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -30,7 +30,12 @@ export class Program {
   private readonly child: ChildProcess;
 
   /** The developer's own NEVERLOST_* and TEMPORAL_* settings are not passed on, but for TEMPORAL_CLI_PATH. */
-  constructor(name: string, [command, ...args]: [string, ...string[]], env: Env = {}) {
+  constructor(
+    name: string,
+    [command, ...args]: [string, ...string[]],
+    env: Env = {},
+    options: SpawnOptions = {},
+  ) {
     const inherited = Object.entries(process.env).filter(
       ([key]) => !/^(NEVERLOST_|TEMPORAL_(?!CLI_PATH))/.test(key),
     );
@@ -39,6 +44,7 @@ export class Program {
       env: { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv,
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
+      ...options,
     });
     this.pid = this.child.pid as number;
     tieToThisProcess(this.child);

@@ -6,8 +6,9 @@ import type { Client } from '@temporalio/client';
 import pino from 'pino';
 import { type Role, ROLES } from '../../cli/roles';
 import { createClient, localTarget } from '../../temporal-config/connection';
-import type { DynamicConfig } from '../../temporal-config/dynamic-config';
 import { startEmbeddedServer } from '../../temporal-config/embedded-server';
+import { startBalancer } from './balancer';
+import { Cluster, type ClusterOptions } from './cluster';
 import { Part } from './part';
 import { type Ports, reservePorts } from './ports';
 import { type Env, keepLine, neverlost, type Program } from './program';
@@ -23,10 +24,22 @@ export interface Endpoints {
   dataDir: string;
 }
 
-export interface StackOptions {
+export type Store = 'sqlite' | 'postgres';
+
+/** The store of every stack that names none. */
+export function defaultStore(): Store {
+  const store = process.env.NEVERLOST_TEST_STORE || 'sqlite';
+  if (store === 'sqlite' || store === 'postgres') return store;
+  throw new Error(`NEVERLOST_TEST_STORE=${JSON.stringify(store)}: must be sqlite or postgres`);
+}
+
+export interface StackOptions extends ClusterOptions {
+  /** The embedded server on SQLite, or the real one on PostgreSQL, which has no Web UI. */
+  store?: Store;
+  /** This many processes of each role. `apiUrl` and `gatewayAddress` are then those of balancers. */
+  replicas?: number;
   /** One process for each role, in place of one for all. */
   separateRoles?: boolean;
-  dynamicConfig?: DynamicConfig;
   /** For the platform's processes. */
   env?: Env;
 }
@@ -48,14 +61,16 @@ export class Stack implements Endpoints {
   readonly env: Env;
 
   readonly temporal: Part;
-  /** Unless roles are separate, these three are one and the same process. */
+  /** Unless roles are separate, these three are one and the same process. Of replicas, each is the first. */
   readonly api: Part;
   readonly gateway: Part;
   readonly worker: Part;
-  /** Every process, Temporal first. */
+  readonly replicas: Record<Role, Part[]> = { api: [], gateway: [], worker: [] };
+  /** Every process: PostgreSQL if there is one, then Temporal, then the platform's. */
   readonly parts: Part[] = [];
 
   private readonly programs: Program[] = [];
+  private readonly balancers: { close(): void }[] = [];
 
   static async start(options: StackOptions = {}): Promise<Stack> {
     const stack = await Stack.create(options);
@@ -70,17 +85,21 @@ export class Stack implements Endpoints {
 
   /** A stack with nothing started yet. */
   static async create(options: StackOptions = {}): Promise<Stack> {
-    return new Stack(await reservePorts(), options);
+    const isCluster = (options.store ?? defaultStore()) === 'postgres';
+    const cluster = isCluster ? await Cluster.create(options) : undefined;
+    return new Stack(await reservePorts(), cluster, options);
   }
 
   private constructor(
     readonly ports: Ports,
-    { separateRoles, dynamicConfig, env }: StackOptions,
+    /** Only on PostgreSQL. */
+    readonly cluster: Cluster | undefined,
+    { separateRoles, replicas = 1, dynamicConfig, env }: StackOptions,
   ) {
     const [apiPort, gatewayPort, port, uiPort] = [ports.take(), ports.take(), ports.take(), ports.take()];
     this.apiUrl = `http://127.0.0.1:${apiPort}`;
     this.gatewayAddress = `127.0.0.1:${gatewayPort}`;
-    this.temporalAddress = `127.0.0.1:${port}`;
+    this.temporalAddress = cluster?.address ?? `127.0.0.1:${port}`;
     this.uiUrl = `http://127.0.0.1:${uiPort}`;
     this.env = {
       NEVERLOST_DATA_DIR: this.dataDir,
@@ -88,6 +107,7 @@ export class Stack implements Endpoints {
       NEVERLOST_GATEWAY_PORT: gatewayPort,
       NEVERLOST_ADMIN_KEY: this.adminKey,
       NEVERLOST_SECRET: this.secret,
+      NEVERLOST_GATEWAY_REPLICAS: replicas,
       TEMPORAL_ADDRESS: this.temporalAddress,
       ...env,
     };
@@ -97,15 +117,19 @@ export class Stack implements Endpoints {
       { level: 'debug', base: null },
       { write: (line) => keepLine('temporal', line.trimEnd()) },
     );
-    this.temporal = new Part('temporal', () =>
-      startEmbeddedServer({ dataDir: this.dataDir, port, uiPort, dynamicConfig, log }),
-    );
-    this.parts.push(this.temporal);
+    this.temporal =
+      cluster?.temporal ??
+      new Part('temporal', () =>
+        startEmbeddedServer({ dataDir: this.dataDir, port, uiPort, dynamicConfig, log }),
+      );
+    this.parts.push(...(cluster ? [cluster.postgres.part] : []), this.temporal);
 
-    const together = separateRoles ? undefined : this.addPart('platform', ROLES);
-    this.api = together ?? this.addPart('api', ['api']);
-    this.gateway = together ?? this.addPart('gateway', ['gateway']);
-    this.worker = together ?? this.addPart('worker', ['worker']);
+    if (replicas > 1) this.addReplicas(replicas, { api: apiPort, gateway: gatewayPort });
+    else if (separateRoles) for (const role of ROLES) this.addPart(role, [role]);
+    else this.addPart('platform', ROLES);
+    this.api = this.replicas.api[0]!;
+    this.gateway = this.replicas.gateway[0]!;
+    this.worker = this.replicas.worker[0]!;
     openStacks.add(this);
   }
 
@@ -124,11 +148,23 @@ export class Stack implements Endpoints {
       return program;
     });
     this.parts.push(part);
+    for (const role of roles) this.replicas[role].push(part);
     return part;
+  }
+
+  private addReplicas(count: number, fronts: Record<'api' | 'gateway', number>): void {
+    for (const role of ['api', 'gateway'] as const) {
+      const ports = Array.from({ length: count }, () => this.ports.take());
+      const variable = `NEVERLOST_${role.toUpperCase()}_PORT`;
+      ports.forEach((port, index) => this.addPart(`${role}-${index + 1}`, [role], { [variable]: port }));
+      this.balancers.push(startBalancer(fronts[role], ports));
+    }
+    for (let number = 1; number <= count; number++) this.addPart(`worker-${number}`, ['worker']);
   }
 
   /** Starts whatever is down. */
   async startAll(): Promise<void> {
+    await this.cluster?.postgres.part.start();
     await this.temporal.start();
     await Promise.all(this.parts.map((part) => part.start()));
   }
@@ -146,6 +182,8 @@ export class Stack implements Endpoints {
   async close(): Promise<void> {
     if (!openStacks.delete(this)) return;
     await Promise.all(this.programs.map((program) => program.end('SIGKILL')));
+    for (const balancer of this.balancers) balancer.close();
+    await this.cluster?.close();
     await this.killAll();
     await this.client.connection.close();
     this.ports.release();

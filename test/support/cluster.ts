@@ -1,0 +1,112 @@
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { credentials, Client as GrpcClient } from '@grpc/grpc-js';
+import { grpc } from '@temporalio/proto';
+import { type DynamicConfig, dynamicConfigFile } from '../../temporal-config/dynamic-config';
+import { type Launched, Part } from './part';
+import { type Ports, reservePorts } from './ports';
+import { Postgres } from './postgres';
+import { type Env, livePrograms, Program, ROOT } from './program';
+import { findServerPrograms } from './server-programs';
+import { until } from './until';
+
+/** Each database, with the name of its schema. */
+export const DATABASES = { temporal: 'temporal', temporal_visibility: 'visibility' };
+const SERVICES = 'frontend,history,matching,worker,internal-frontend';
+/** server.yaml takes this many ports in a row. The fifth is the internal frontend's. */
+const SERVER_PORTS = 11;
+const { HealthCheckRequest, HealthCheckResponse } = grpc.health.v1;
+
+export interface ClusterOptions {
+  /** Laid over the recommended settings. */
+  dynamicConfig?: DynamicConfig;
+  /** On PostgreSQL: the variables that server.yaml reads, such as NUM_HISTORY_SHARDS (here 4). */
+  serverEnv?: Env;
+}
+
+/** The real Temporal server on PostgreSQL, configured by the files that we ship. */
+export class Cluster {
+  readonly postgres: Postgres;
+  readonly temporal = new Part('temporal', () => this.launch());
+  readonly address: string;
+  /** The server's own Prometheus metrics. */
+  readonly metricsUrl: string;
+  private readonly port: number;
+  private hasSchemas = false;
+
+  /** A cluster with nothing started yet. */
+  static async create(options: ClusterOptions = {}): Promise<Cluster> {
+    return new Cluster(await findServerPrograms(), await reservePorts(), options);
+  }
+
+  private constructor(
+    private readonly programs: { server: string; sql: string },
+    private readonly ports: Ports,
+    private readonly options: ClusterOptions,
+  ) {
+    this.port = Array.from({ length: SERVER_PORTS }, () => ports.take())[0]!;
+    this.postgres = new Postgres(ports.take());
+    this.address = `127.0.0.1:${this.port}`;
+    this.metricsUrl = `http://127.0.0.1:${this.port + SERVER_PORTS - 1}/metrics`;
+  }
+
+  async close(): Promise<void> {
+    await this.temporal.kill();
+    await this.postgres.close();
+    this.ports.release();
+  }
+
+  private async createSchemas(): Promise<void> {
+    const server = ['--plugin', 'postgres12', '--user', 'temporal', '--port', String(this.postgres.port)];
+    for (const [database, schema] of Object.entries(DATABASES)) {
+      const sql = (...args: string[]) =>
+        promisify(execFile)(this.programs.sql, ['--ep', '127.0.0.1', ...server, '--db', database, ...args]);
+      await this.postgres.run('createdb', database);
+      await sql('setup-schema', '-v', '0.0');
+      await sql('update-schema', '--schema-name', `postgresql/v12/${schema}`);
+    }
+    this.hasSchemas = true;
+  }
+
+  /** The server exits if its database is away at start, so that is started first. */
+  private async launch(): Promise<Launched> {
+    await this.postgres.part.start();
+    if (!this.hasSchemas) await this.createSchemas();
+    const dynamicConfigPath = join(this.postgres.dir, 'dynamic-config.yaml');
+    writeFileSync(dynamicConfigPath, dynamicConfigFile(this.options.dynamicConfig));
+    const program = new Program('temporal', [this.programs.server, 'start'], {
+      TEMPORAL_SERVER_CONFIG_FILE_PATH: join(ROOT, 'temporal-config/deploy/server.yaml'),
+      TEMPORAL_SERVICES: SERVICES,
+      TEMPORAL_ALLOW_NO_AUTH: 'true',
+      DYNAMIC_CONFIG_FILE_PATH: dynamicConfigPath,
+      POSTGRES_ADDRESS: `127.0.0.1:${this.postgres.port}`,
+      BIND_ON_IP: '127.0.0.1',
+      SERVER_PORT: this.port,
+      NUM_HISTORY_SHARDS: 4,
+      ...this.options.serverEnv,
+    });
+    await until('Temporal serves', () => !livePrograms.has(program) || this.isServing(), 100_000);
+    if (!livePrograms.has(program))
+      throw new Error(`Temporal did not start:\n${program.output.slice(-3000)}`);
+    return program;
+  }
+
+  /** Asks the internal frontend, which wants no certificate. */
+  private isServing(): Promise<boolean> {
+    const client = new GrpcClient(`127.0.0.1:${this.port + 4}`, credentials.createInsecure(), {
+      'grpc.use_local_subchannel_pool': 1,
+    });
+    return new Promise<boolean>((resolve) => {
+      client.makeUnaryRequest(
+        '/grpc.health.v1.Health/Check',
+        (request) => Buffer.from(HealthCheckRequest.encode(request).finish()),
+        (bytes) => HealthCheckResponse.decode(bytes),
+        { service: 'temporal.api.workflowservice.v1.WorkflowService' },
+        { deadline: Date.now() + 5000 },
+        (_error, answer) => resolve(answer?.status === HealthCheckResponse.ServingStatus.SERVING),
+      );
+    }).finally(() => client.close());
+  }
+}
