@@ -38,7 +38,7 @@ function addBackfill({ state, now }: Plan, id: string, fromAt: number, toAt: num
   if (state.backfills.filter(isActive).length >= MAX_ACTIVE) {
     return { refused: 'too_many_backfills', limit: MAX_ACTIVE };
   }
-  const refusal = refuseAnotherVersion(state);
+  const refusal = refuseAnotherVersion(state, current(state).definition);
   if (refusal) return refusal;
 
   const left = firesIn(state, versionReaching(state, fromAt), fromAt - 1, Math.min(toAt - 1, now));
@@ -79,7 +79,7 @@ export function startBackfillRun(plan: Plan): void {
   const { version, firstAt } = backfill.left;
   const start = startOf(plan, oneFire(version, firstAt), {
     trigger: 'BACKFILL',
-    dueAt: now,
+    dueAt: Math.max(now, firstAt),
     idempotencyKey: idempotencyKeyOf(state, firstAt, backfill.id),
     backfillId: backfill.id,
   });

@@ -3,16 +3,16 @@ import { timingOf } from '../calendar/timing';
 import { durationMs } from '../duration';
 import type { Definition } from '../schedule-definition';
 import type { Change, Refusal, Reply } from './command';
-import { current, isAnchored, isFiring } from './fires';
+import { current, isAnchored, isFiring, runsLeft } from './fires';
 import { incarnation } from './incarnation';
 import { oweSpreadFires } from './misfire';
 import { pause, resume } from './pause';
 import { cancelOpen, type Plan } from './plan';
 import { etagOf } from './snapshot';
 import { record } from './starts';
-import type { ScheduleState } from './state';
+import type { Period, ScheduleState } from './state';
 import { anchorFrom, beginPeriod, endPeriod, hasScheduledRun, periodThrough } from './timeline';
-import { addVersion, hasRoomForPausedPeriod, refuseAnotherVersion } from './versions';
+import { addVersion, refuseAnotherPausedPeriod, refuseAnotherVersion } from './versions';
 
 type Put = Extract<Change, { type: 'put' }>;
 
@@ -40,17 +40,21 @@ function firstAnchor(state: ScheduleState): void {
   state.anchoredAt = isFree ? (calendarOf(definition, originAt).next(state.cursorAt) ?? null) : null;
 }
 
+/** The fires that the current timing has had in this pause. A schedule that had used up its runs has had none. */
+function pausedPeriod({ state, now }: Plan): Period | undefined {
+  if (!state.pause || isAnchored(state) || runsLeft(state) <= 0) return undefined;
+  return periodThrough(state, Math.max(state.cursorAt, now));
+}
+
 /** The old timing keeps every fire up to now, and the new one has none of them. */
 function retime(plan: Plan, definition: Definition): void {
   const { state, now } = plan;
   const old = current(state);
   oweSpreadFires(plan);
   const changedAt = Math.max(state.cursorAt, now);
-  const unowed = state.pause && !isAnchored(state) ? periodThrough(state, changedAt) : undefined;
+  const unowed = pausedPeriod(plan);
   if (isFiring(state)) endPeriod(state, changedAt);
-  if (state.pause && unowed && hasRoomForPausedPeriod(state)) {
-    state.pause = { ...state.pause, periods: [...state.pause.periods, unowed] };
-  }
+  if (state.pause && unowed) state.pause = { ...state.pause, periods: [...state.pause.periods, unowed] };
 
   const keepsGrid = hasSameGrid(old.definition, definition);
   const { anchoredAt } = state;
@@ -65,12 +69,18 @@ function retime(plan: Plan, definition: Definition): void {
   beginPeriod(state, changedAt);
 }
 
-function edit(plan: Plan, { definition, digest }: Put): void {
+function edit(plan: Plan, { definition, digest }: Put): Refusal | undefined {
   const { state } = plan;
   const { definition: old, originAt } = current(state);
-  if (JSON.stringify(timingOf(old)) !== JSON.stringify(timingOf(definition))) retime(plan, definition);
+  const isRetimed = JSON.stringify(timingOf(old)) !== JSON.stringify(timingOf(definition));
+  const refusal =
+    refuseAnotherVersion(state, definition) ??
+    (isRetimed && pausedPeriod(plan) ? refuseAnotherPausedPeriod(state) : undefined);
+  if (refusal) return refusal;
+  if (isRetimed) retime(plan, definition);
   else state.version = addVersion(state, { definition, originAt });
   state.digest = digest;
+  return undefined;
 }
 
 function put(plan: Plan, command: Put): Reply {
@@ -80,9 +90,8 @@ function put(plan: Plan, command: Put): Reply {
     firstAnchor(plan.state);
     beginPeriod(plan.state, plan.state.cursorAt);
   } else if (command.digest !== plan.state.digest) {
-    const refusal = refuseAnotherVersion(plan.state);
+    const refusal = edit(plan, command);
     if (refusal) return refusal;
-    edit(plan, command);
   }
   if (command.paused === true) pause(plan);
   if (command.paused === false) resume(plan);

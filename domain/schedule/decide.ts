@@ -3,7 +3,7 @@ import { applyChange, changesNothing, failedPrecondition } from './changes';
 import type { Change, Command, Reply } from './command';
 import { dispatch } from './dispatch';
 import { carry, isCheckDue, noteEnded, planCheck } from './endings';
-import { current, offsetMs, pendingFireAt } from './fires';
+import { allowsOverlap, isAnchored, offsetMs, pendingFireAt } from './fires';
 import { judge } from './misfire';
 import { turnsOnOpenRuns } from './overlap';
 import { type Decision, LOOK_AGAIN_MS, type News, type Plan, wakeBy } from './plan';
@@ -25,7 +25,7 @@ function answerAtOnce(state: ScheduleState, command: Command): Reply | undefined
 
 function unstages(state: ScheduleState, command: Command | undefined): boolean {
   if (!state.staged || !command || command.type === 'cancelBackfill') return false;
-  return isChange(command) || current(state).definition.overlap !== 'ALLOW';
+  return isChange(command) || !allowsOverlap(state);
 }
 
 function isFireDue(state: ScheduleState, now: number): boolean {
@@ -40,11 +40,17 @@ function turnsOnBlockers(state: ScheduleState, { now, command }: News): boolean 
   return turnsOnOpenRuns(state) && isFireDue(state, now);
 }
 
+/** A delete cancels what has not started, a resume can judge fires, and an anchor depends on when a run ended. */
+function changeTurnsOnRuns(state: ScheduleState, command: Command | undefined): boolean {
+  if (state.deleted || !command || !isChange(command)) return false;
+  return command.type === 'delete' || isAnchored(state) || (!!state.pause && turnsOnOpenRuns(state));
+}
+
 /** The runs to look at before `decide`, whose state cannot be taken on trust. */
 export function runsToSight(state: ScheduleState, news: News): string[] {
   const { now, command, checkAll, ended } = news;
   const { staged, open } = state;
-  const sightsAll = checkAll || command?.type === 'delete' || turnsOnBlockers(state, news);
+  const sightsAll = checkAll || changeTurnsOnRuns(state, command) || turnsOnBlockers(state, news);
   const runs = sightsAll ? open : isCheckDue(state, now) ? open.filter(({ carried }) => carried) : [];
   const sightsStaged = staged && (checkAll || now >= staged.dueAt);
   const ids = [...runs, ...(sightsStaged ? [staged] : [])].map(({ id }) => id);

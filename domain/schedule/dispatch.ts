@@ -1,6 +1,6 @@
 import { jsonBytes } from '../payload';
 import { startBackfillRun } from './backfill';
-import { current, offsetMs, oneFire, withoutFirst } from './fires';
+import { allowsOverlap, offsetMs, oneFire, withoutFirst } from './fires';
 import { amendOpen, MAX_OPEN_RUNS, type Plan, send, wakeBy } from './plan';
 import { open, startOf } from './starts';
 import type { ScheduleState } from './state';
@@ -10,7 +10,7 @@ const MAX_STARTS = 20;
 const MAX_START_BYTES = 256 * 1024;
 
 function hasRoom(state: ScheduleState): boolean {
-  if (current(state).definition.overlap === 'ALLOW') return state.open.length < MAX_OPEN_RUNS;
+  if (allowsOverlap(state)) return state.open.length < MAX_OPEN_RUNS;
   return state.open.length === 0 && !state.staged;
 }
 
@@ -34,7 +34,8 @@ function startOwed(plan: Plan): void {
 export function dispatch(plan: Plan): void {
   const { state } = plan;
   const [first] = state.open;
-  if (first?.held && !first.canceling) {
+  // Runs that were allowed to begin beside a held one are waited for too, unless the schedule allows that.
+  if (first?.held && !first.canceling && (allowsOverlap(state) || state.open.every(({ held }) => held))) {
     send(plan, first.id, { type: 'go' });
     amendOpen(plan, first.id, { held: undefined, openedAt: plan.now });
   }

@@ -1,14 +1,24 @@
 import { countBackfillRun } from './backfill';
+import { oneFire } from './fires';
 import { amendOpen, type EndedRun, type Plan, send, wakeBy } from './plan';
 import { promote } from './staging';
-import { remember } from './starts';
-import type { ScheduleState } from './state';
+import { record, remember } from './starts';
+import type { OpenRun, ScheduleState } from './state';
 import { anchorFrom } from './timeline';
 
 const CHECK_EVERY_MS = 30_000;
 
+/** A run that was taken to have gone ahead has obeyed a withdrawal after all. It is not history, so its fire is owed. */
+function oweAgain(plan: Plan, { scheduledAt }: OpenRun): void {
+  const { state } = plan;
+  const fire = oneFire(state.version, scheduledAt);
+  if (state.deleted) record(plan, fire, { state: 'CANCELED', reason: 'schedule_deleted' });
+  else state.owed = [{ ...fire, lane: 'live', merged: true }, ...state.owed];
+}
+
 /** News of a run that is not open, such as a second word of the same end, changes nothing. */
-export function noteEnded({ state }: Plan, { id, state: outcome, endedAt }: EndedRun): void {
+export function noteEnded(plan: Plan, { id, state: outcome, endedAt }: EndedRun): void {
+  const { state } = plan;
   const { staged } = state;
   if (staged?.id === id) {
     if (outcome === 'WITHDRAWN') {
@@ -27,7 +37,8 @@ export function noteEnded({ state }: Plan, { id, state: outcome, endedAt }: Ende
   if (!run) return;
   state.open = state.open.filter((open) => open !== run);
   // A run that a deleted schedule left open counts for overlap, and for nothing else.
-  if (outcome === 'WITHDRAWN' || run.inherited) return;
+  if (run.inherited) return;
+  if (outcome === 'WITHDRAWN') return oweAgain(plan, run);
   remember(state, { id, state: outcome, scheduledAt: run.scheduledAt, endedAt });
   state.lastDurationMs = endedAt - run.openedAt;
   if (outcome === 'SUCCEEDED') state.succeededSequence = state.sequence;

@@ -21,13 +21,22 @@ export function offsetMs(state: ScheduleState, version = state.version): number 
   return spreadOffsetMs(versionOf(state, version).definition, keyOf(state));
 }
 
-function calendarOfVersion(state: ScheduleState, version: number): Calendar {
-  const { definition, originAt } = versionOf(state, version);
-  return calendarOf(definition, originAt);
+/** A decision asks one calendar many questions, and a version never changes. */
+const calendars = new WeakMap<Version, Calendar>();
+
+function calendarOfVersion(state: ScheduleState, number: number): Calendar {
+  const version = versionOf(state, number);
+  const calendar = calendars.get(version) ?? calendarOf(version.definition, version.originAt);
+  calendars.set(version, calendar);
+  return calendar;
 }
 
 export function isAnchored(state: ScheduleState): boolean {
   return current(state).definition.anchor === 'completion';
+}
+
+export function allowsOverlap(state: ScheduleState): boolean {
+  return current(state).definition.overlap === 'ALLOW';
 }
 
 /** How many more scheduled runs `maxRuns` allows. */

@@ -1,5 +1,5 @@
 import { durationMs } from '../duration';
-import { current, firesIn, isAnchored, offsetMs, oneFire, pendingFireAt, splitAt } from './fires';
+import { current, firesIn, isAnchored, isFiring, offsetMs, oneFire, pendingFireAt, splitAt } from './fires';
 import { applyOverlap, owe } from './overlap';
 import type { Plan } from './plan';
 import { record } from './starts';
@@ -15,20 +15,26 @@ export function pass(state: ScheduleState, fireAt: number): void {
   state.anchoredAt = null;
 }
 
-/** Moves the cursor over the fires up to `throughAt`, and returns those that have no record yet. */
-function takeFires({ state }: Plan, throughAt: number): Fires | undefined {
-  let firstAt = pendingFireAt(state);
-  if (firstAt === state.canceledAt && firstAt <= throughAt) {
-    pass(state, firstAt);
-    anchorFrom(state, firstAt);
-    firstAt = pendingFireAt(state);
-  }
-  if (state.canceledAt !== firstAt) state.canceledAt = null;
-  if (firstAt === undefined || firstAt > throughAt) return undefined;
+function takeThrough(state: ScheduleState, throughAt: number): Fires[] {
+  const firstAt = pendingFireAt(state);
+  if (firstAt === undefined || firstAt > throughAt) return [];
   const { version, cursorAt } = state;
   const fires = isAnchored(state) ? oneFire(version, firstAt) : firesIn(state, version, cursorAt, throughAt);
   pass(state, fires?.lastAt ?? firstAt);
-  return fires;
+  return fires ? [fires] : [];
+}
+
+/**
+ * Moves the cursor over the fires up to `throughAt`, and returns those that have no record yet. A fire that
+ * the tenant cancelled has one, and an edit may since have put other fires before it.
+ */
+function takeFires({ state }: Plan, throughAt: number): Fires[] {
+  const { canceledAt } = state;
+  if (canceledAt === null || canceledAt > throughAt || !isFiring(state)) return takeThrough(state, throughAt);
+  const earlier = takeThrough(state, canceledAt - 1);
+  if (takeThrough(state, canceledAt).length > 0) anchorFrom(state, canceledAt);
+  state.canceledAt = null;
+  return [...earlier, ...takeThrough(state, throughAt)];
 }
 
 function applyMisfire(plan: Plan, due: Fires): void {
@@ -52,14 +58,15 @@ function applyMisfire(plan: Plan, due: Fires): void {
 
 /** Judges, once and for good, every fire that is due. */
 export function judge(plan: Plan, throughAt = plan.now - offsetMs(plan.state)): void {
-  const due = takeFires(plan, throughAt);
-  if (!due) return;
-  applyMisfire(plan, due);
-  anchorFrom(plan.state, plan.now);
+  for (const due of takeFires(plan, throughAt)) {
+    if (isFiring(plan.state)) applyMisfire(plan, due);
+    anchorFrom(plan.state, plan.now);
+  }
 }
 
 /** Before the timing changes or stops: a fire that is past but still waits out its spread stays owed. */
 export function oweSpreadFires(plan: Plan): void {
-  const fires = takeFires(plan, plan.now);
-  if (fires) owe(plan, { ...fires, lane: 'live' });
+  for (const fires of takeFires(plan, plan.now)) {
+    if (isFiring(plan.state)) owe(plan, { ...fires, lane: 'live' });
+  }
 }

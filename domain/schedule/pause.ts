@@ -4,7 +4,7 @@ import { current, isFiring } from './fires';
 import { judge, oweSpreadFires } from './misfire';
 import type { Plan } from './plan';
 import type { Period } from './state';
-import { anchorFrom, beginPeriod, endPeriod } from './timeline';
+import { anchorFrom, beginPeriod, endPeriod, hasScheduledRun } from './timeline';
 import { addVersion } from './versions';
 
 export function pause(plan: Plan, note?: string): void {
@@ -35,7 +35,13 @@ function judgePeriods(plan: Plan, periods: Period[]): void {
     judge(plan, throughAt);
     if (isFiring(state)) endPeriod(state, throughAt);
   }
-  Object.assign(state, { version, cursorAt, anchoredAt, canceledAt });
+  // A completion anchor now counts from the end of the runs that this has added.
+  Object.assign(state, {
+    version,
+    cursorAt,
+    canceledAt,
+    anchoredAt: hasScheduledRun(state) ? null : anchoredAt,
+  });
 }
 
 /** Catching up leaves the cursor where it stood, so the misfire policy finds the fires of the pause. */

@@ -2,7 +2,7 @@ import { stableFraction } from '../calendar/spread';
 import { durationMs } from '../duration';
 import { WITHDRAWAL_MARGIN_MS } from '../hand-off';
 import { enqueueAtOf, leadMs } from '../run/lead';
-import { current, fireAfter, keyOf, offsetMs, oneFire, pendingFireAt } from './fires';
+import { allowsOverlap, current, fireAfter, keyOf, offsetMs, oneFire, pendingFireAt } from './fires';
 import { pass } from './misfire';
 import { LOOK_AGAIN_MS, MAX_OPEN_RUNS, type Plan, send, wakeBy } from './plan';
 import { startOf } from './starts';
@@ -81,7 +81,7 @@ export function settleStaged(plan: Plan, isInTheWay: boolean): void {
 /** Nothing that happens without a command can keep the next fire from running. */
 function isCertain(state: ScheduleState): boolean {
   if (state.owed.length > 0 || state.canceledAt !== null) return false;
-  if (current(state).definition.overlap === 'ALLOW') return state.open.length < MAX_OPEN_RUNS;
+  if (allowsOverlap(state)) return state.open.length < MAX_OPEN_RUNS;
   return state.open.length === 0 && !state.backfills.some(({ left }) => left);
 }
 

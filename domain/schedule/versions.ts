@@ -1,4 +1,5 @@
 import { jsonBytes } from '../payload';
+import type { Definition } from '../schedule-definition';
 import type { Refusal } from './command';
 import type { ScheduleState, Version } from './state';
 
@@ -23,12 +24,17 @@ export function dropUnusedVersions(state: ScheduleState): void {
   state.versions = Object.fromEntries(kept.filter(([number]) => used.has(Number(number))));
 }
 
-export function refuseAnotherVersion(state: ScheduleState): Refusal | undefined {
+/** A resume that catches up makes a version of each paused period, as large as the definition then in force. */
+export function refuseAnotherVersion(state: ScheduleState, definition: Definition): Refusal | undefined {
   const count = Object.keys(state.versions).length;
-  const isFull = count >= MAX_VERSIONS || (count > 1 && jsonBytes(state.versions) > MAX_VERSION_BYTES);
-  return isFull ? { refused: 'too_many_versions', limit: count } : undefined;
+  const periods = state.pause?.periods ?? [];
+  if (count + periods.length <= 1) return undefined;
+  const bytes = jsonBytes([state.versions, periods]) + periods.length * jsonBytes(definition);
+  const isFull = count >= MAX_VERSIONS || bytes > MAX_VERSION_BYTES;
+  return isFull ? { refused: 'too_many_versions', limit: count + periods.length } : undefined;
 }
 
-export function hasRoomForPausedPeriod({ pause }: ScheduleState): boolean {
-  return (pause?.periods.length ?? 0) < MAX_PAUSED_PERIODS;
+export function refuseAnotherPausedPeriod({ pause }: ScheduleState): Refusal | undefined {
+  const isFull = (pause?.periods.length ?? 0) >= MAX_PAUSED_PERIODS;
+  return isFull ? { refused: 'too_many_versions', limit: MAX_PAUSED_PERIODS } : undefined;
 }
