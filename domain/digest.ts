@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 function withSortedKeys(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
@@ -7,5 +7,5 @@ function withSortedKeys(_key: string, value: unknown): unknown {
 
 /** 128 bits, as hex, that two JSON values share only if they are equal but for the order of keys. */
 export function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value, withSortedKeys)).digest('hex').slice(0, 32);
+  return hash('sha256', JSON.stringify(value, withSortedKeys)).slice(0, 32);
 }
