@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { Client } from '@temporalio/client';
+import { startApi } from '../api/server';
 import { createActivities } from '../activities';
 import { startGateway } from '../gateway/server';
 import {
@@ -106,8 +107,9 @@ async function startParts(
     const adminKey = obtainSecret(settings, 'adminKey');
     platform.isFirstStart = await ensureDefaultTenant(tenants, dataDir);
     const isReady = (): boolean => worker?.isRunning() ?? true;
-    // WIRE: doors.push(await startApi({ client, tenants, log, adminKey, secret, host, port: settings.apiPort, tls, isReady }));
-    void [adminKey, isReady];
+    doors.push(
+      await startApi({ client, tenants, log, adminKey, secret, host, port: settings.apiPort, tls, isReady }),
+    );
     platform.apiUrl = `${tls ? 'https' : 'http'}://${addressToDial(host, settings.apiPort)}`;
     writeDataFile(dataDir, 'apiUrl', platform.apiUrl);
     writeDataFile(dataDir, 'gatewayAddress', addressToDial(host, settings.gatewayPort));

@@ -12,9 +12,17 @@ import {
 } from '@temporalio/workflow';
 import { WITHDRAWAL_MARGIN_MS } from '../domain/hand-off';
 import { scheduleWorkflowId } from '../domain/ids';
-import type { RunEnd, RunInput } from '../domain/run/input';
+import type { RunDescription } from '../domain/run/description';
+import type { RunEnd, RunInput, Verdict } from '../domain/run/input';
 import { attributePairs } from './messages/attributes';
-import { cancelRun, fromSchedule, replaceJob, runOptions, type RunWorkflow } from './messages/run';
+import {
+  cancelRun,
+  fromSchedule,
+  headerOfRun,
+  replaceJob,
+  runOptions,
+  type RunWorkflow,
+} from './messages/run';
 import { runEnded } from './messages/schedule';
 import { type Ending, RunAttempts } from './run-attempts';
 
@@ -30,6 +38,19 @@ function showEnd(attempts: RunAttempts, ending: Ending): RunEnd {
   });
   upsertSearchAttributes(attributePairs({ state: end.state }));
   return end;
+}
+
+/** Spares whoever cancels a run a second call to read it. */
+function describeEnded(input: RunInput, { progress }: RunAttempts, verdict: Verdict): RunDescription {
+  const { workflowId: id, runStartTime } = workflowInfo();
+  const header = headerOfRun(input);
+  return {
+    id,
+    header,
+    progress: { ...progress, ...verdict },
+    createdAt: runStartTime.getTime(),
+    closedAt: Date.now(),
+  };
 }
 
 async function tellSchedule({ identity }: RunInput, end: RunEnd): Promise<void> {
@@ -68,7 +89,8 @@ async function live(input: RunInput, root: CancellationScope): Promise<RunEnd> {
     // The server cancels a delivery that nobody holds in the same step, so any timer loses to that.
     if (attempts.isDelivering) await condition(() => !!ending, Date.now() < dueAt ? TURN_BACK_MS : 1);
     await condition(() => !!ending || attempts.isDelivering);
-    return ending === 'withdrawn' ? 'WITHDRAWN' : (ending?.state ?? 'RUNNING');
+    if (!ending) return 'RUNNING';
+    return ending === 'withdrawn' ? 'WITHDRAWN' : describeEnded(input, attempts, ending);
   });
   setHandler(replaceJob, async (next) => {
     if (!ending && Date.now() < dueAt - WITHDRAWAL_MARGIN_MS) {

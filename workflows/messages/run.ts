@@ -1,16 +1,15 @@
 import type { Priority, SearchAttributePair } from '@temporalio/common';
 import { defineSignal, defineUpdate } from '@temporalio/workflow';
-import type { RunHeader } from '../../domain/run/description';
+import type { RunDescription, RunHeader } from '../../domain/run/description';
 import type { RunEnd, RunInput } from '../../domain/run/input';
-import type { RunState } from '../../domain/run/run';
 import type { RunMessage } from '../../domain/schedule/plan';
 import { PLATFORM_QUEUE } from '../../temporal-config/names';
 import { attributePairs } from './attributes';
 
 export type RunWorkflow = (input: RunInput) => Promise<RunEnd>;
 
-/** Answers `CANCELED` only when no attempt is running and none will start, and `RUNNING` when a worker must first stop. */
-export const cancelRun = defineUpdate<RunState | 'WITHDRAWN'>('cancel');
+/** Answers with the ended run once no attempt is running and none will start, and `RUNNING` when a worker must first stop. */
+export const cancelRun = defineUpdate<RunDescription | 'RUNNING' | 'WITHDRAWN'>('cancel');
 
 /** Puts another job in the place of one that is not yet due. The idempotency key stays. */
 export const replaceJob = defineUpdate<'replaced' | 'due' | 'canceled', [RunInput]>('replace');

@@ -1,0 +1,21 @@
+import { adminRoutes } from './admin';
+import { backfillRoutes } from './backfills';
+import { healthRoutes } from './health';
+import { jobRoutes } from './jobs';
+import { queueRoutes } from './queues';
+import type { Route } from './route';
+import { runRoutes } from './runs';
+import { scheduleRoutes } from './schedules';
+import { tenantRoutes } from './tenant';
+
+/** Everything that the API serves. */
+export const ROUTES: Route[] = [
+  ...scheduleRoutes,
+  ...backfillRoutes,
+  ...jobRoutes,
+  ...runRoutes,
+  ...queueRoutes,
+  ...tenantRoutes,
+  ...adminRoutes,
+  ...healthRoutes,
+];

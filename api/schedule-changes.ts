@@ -1,0 +1,70 @@
+import { isSubMinute } from '../domain/calendar/rate';
+import type { Change } from '../domain/schedule/command';
+import type { Definition } from '../domain/schedule-definition';
+import type { CountedQuota } from '../tenants/admission';
+import type { ScheduleMemo } from '../workflows/messages/schedule';
+import type { TenantContext } from './route';
+import { type Outcome, StoredSchedule } from './schedule-store';
+
+type Activating = Extract<Change, { type: 'put' | 'resume' }>;
+
+function quotasOfActive(definition: Definition): CountedQuota[] {
+  return isSubMinute(definition) ? ['activeSchedules', 'subMinuteSchedules'] : ['activeSchedules'];
+}
+
+function quotasHeld(memo: ScheduleMemo | undefined): CountedQuota[] {
+  return memo?.progress.status === 'ACTIVE' ? quotasOfActive(memo.schedule.definition) : [];
+}
+
+function isPausedAfter(change: Activating, memo: ScheduleMemo | undefined): boolean {
+  return change.type === 'put' && (change.paused ?? !!memo?.schedule.pause);
+}
+
+/** The outcome of a change that will change nothing, and so needs no update and no worker. */
+function foregoneOutcome(change: Activating, memo: ScheduleMemo | undefined): Outcome | undefined {
+  if (!memo && change.type === 'resume') return { reply: { refused: 'not_found' } };
+  if (change.ifMatch && !change.ifMatch.some((tag) => memo && (tag === '*' || tag === memo.schedule.etag))) {
+    return { reply: { refused: 'precondition_failed' } };
+  }
+  const isSame = memo && (change.type === 'resume' || change.digest === memo.schedule.digest);
+  return isSame && isPausedAfter(change, memo) === !!memo.schedule.pause ? { reply: {}, memo } : undefined;
+}
+
+async function activate(
+  context: TenantContext,
+  stored: StoredSchedule,
+  change: Activating,
+): Promise<Outcome> {
+  const { outcome } = await context.turns.take(stored.workflowId, async () => {
+    const before = await stored.describe();
+    const foregone = foregoneOutcome(change, before);
+    const definition = change.type === 'put' ? change.definition : before?.schedule.definition;
+    if (foregone || !definition) return { outcome: foregone as Outcome };
+
+    const has = quotasHeld(before);
+    const wants = isPausedAfter(change, before) ? [] : quotasOfActive(definition);
+    const sent = context.admission.admit(context.tenant, {
+      ...{ workflowId: stored.workflowId, wants, has },
+      perform: () => stored.send(change),
+      holds: ({ memo }) => quotasHeld(memo),
+    });
+    // A resume and a speed-up, each judged without the other, could together pass a quota. So those
+    // keep their turn until they are done, and other edits reach the workflow together.
+    const speedsUp = !!before && isSubMinute(definition) && !isSubMinute(before.schedule.definition);
+    if (speedsUp || wants.some((quota) => !has.includes(quota))) await sent;
+    return { outcome: sent };
+  });
+  return outcome;
+}
+
+/** Applies a change within the tenant's quotas. */
+export async function changeSchedule(context: TenantContext, id: string, change: Change): Promise<Outcome> {
+  const { client, tenant, admission } = context;
+  const stored = new StoredSchedule(client, tenant.id, id);
+  if (change.type === 'put' || change.type === 'resume') return activate(context, stored, change);
+  const outcome = await stored.send(change);
+  if (!outcome.reply.refused) {
+    admission.release(tenant.id, stored.workflowId, ['activeSchedules', 'subMinuteSchedules']);
+  }
+  return outcome;
+}

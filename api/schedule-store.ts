@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { status } from '@grpc/grpc-js';
+import { type Client, WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
+import { isSubMinute } from '../domain/calendar/rate';
+import { scheduleWorkflowId } from '../domain/ids';
+import { PRIORITIES } from '../domain/run/lead';
+import type { Command, Reply } from '../domain/schedule/command';
+import type { ScheduleState } from '../domain/schedule/state';
+import { grpcCodeOf } from '../temporal-config/connection';
+import { describeWorkflow, type ExecutionInfo, memoField } from '../temporal-config/describe-run';
+import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../temporal-config/names';
+import { isRefusal } from '../tenants/store';
+import { attributePairs } from '../workflows/messages/attributes';
+import {
+  BUSY,
+  commandSchedule,
+  type ScheduleMemo,
+  scheduleState,
+  type ScheduleWorkflow,
+} from '../workflows/messages/schedule';
+
+const REPEAT_AFTER_MS = 50;
+/** The server's failure type for an update whose workflow closed before it answered. */
+const CLOSED_UNDER_UPDATE = 'AcceptedUpdateCompletedWorkflow';
+
+export interface Outcome {
+  reply: Reply;
+  memo?: ScheduleMemo;
+}
+
+/** Whether an update failed because its workflow has closed, or never was. */
+export function isClosed(error: unknown): boolean {
+  return error instanceof WorkflowNotFoundError || isRefusal(error, CLOSED_UNDER_UPDATE);
+}
+
+/** Undefined for a schedule that has been deleted or not yet saved. */
+export function scheduleMemoOf(info: ExecutionInfo | null | undefined): ScheduleMemo | undefined {
+  if (!info || info.closeTime) return undefined;
+  const schedule = memoField<ScheduleMemo['schedule']>(info, 'schedule');
+  const progress = memoField<ScheduleMemo['progress']>(info, 'progress');
+  return schedule && progress && { schedule, progress };
+}
+
+/** One schedule's workflow. */
+export class StoredSchedule {
+  readonly workflowId: string;
+
+  constructor(
+    private readonly client: Client,
+    private readonly tenantId: string,
+    private readonly scheduleId: string,
+  ) {
+    this.workflowId = scheduleWorkflowId(tenantId, scheduleId);
+  }
+
+  /** Needs no worker, and never trails a write. */
+  async describe(): Promise<ScheduleMemo | undefined> {
+    const info = (await describeWorkflow(this.client, this.workflowId))?.workflowExecutionInfo;
+    return scheduleMemoOf(info);
+  }
+
+  /** Needs a worker. A terminated workflow answers too, so `describe` first. */
+  async state(): Promise<ScheduleState | undefined> {
+    try {
+      const state = await this.client.workflow.getHandle(this.workflowId).query(scheduleState);
+      return state?.deleted ? undefined : state;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return undefined;
+      throw error;
+    }
+  }
+
+  /** Repeats a command that was turned away unread, until the caller's deadline fails the call. */
+  async send(command: Command): Promise<Outcome> {
+    for (; ; await sleep(REPEAT_AFTER_MS)) {
+      try {
+        return await this.update(command);
+      } catch (error) {
+        if (isClosed(error) && command.type !== 'put') return { reply: { refused: 'not_found' } };
+        const code = grpcCodeOf(error);
+        const isContended = code === status.ABORTED || code === status.RESOURCE_EXHAUSTED;
+        if (!isClosed(error) && !isRefusal(error, BUSY) && !isContended) throw error;
+      }
+    }
+  }
+
+  private update(command: Command): Promise<Outcome> {
+    const { client, workflowId, tenantId, scheduleId } = this;
+    if (command.type !== 'put') {
+      return client.workflow.getHandle(workflowId).executeUpdate(commandSchedule, { args: [command] });
+    }
+    const priorityKey = isSubMinute(command.definition) ? PRIORITIES.subMinute : PRIORITIES.normal;
+    const startWorkflowOperation = new WithStartWorkflowOperation<ScheduleWorkflow>(WORKFLOW_TYPES.schedule, {
+      workflowId,
+      workflowIdConflictPolicy: 'USE_EXISTING',
+      taskQueue: PLATFORM_QUEUE,
+      args: [{ tenantId, scheduleId }],
+      typedSearchAttributes: attributePairs({ tenant: tenantId, scheduleId }),
+      staticSummary: `Schedule \`${scheduleId}\` of \`${tenantId}\``,
+      priority: { priorityKey, fairnessKey: tenantId },
+    });
+    return client.workflow.executeUpdateWithStart(commandSchedule, {
+      args: [command],
+      startWorkflowOperation,
+    });
+  }
+}

@@ -1,0 +1,77 @@
+import type { Client } from '@temporalio/client';
+import type { ExecutionInfo } from './describe-run';
+import { ATTRIBUTES, type WORKFLOW_TYPES } from './names';
+
+type Field = keyof typeof ATTRIBUTES | 'WorkflowId' | 'WorkflowType';
+
+/** The instants that every visibility store can hold. */
+export const EARLIEST_INDEXED_AT = 0;
+const LATEST_INDEXED_AT = Date.UTC(2262, 0);
+
+export const IS_RUNNING = "ExecutionStatus = 'Running'";
+
+/**
+ * Whether text can stand in a query as it is. Quotes and backslashes have no escape that is right on
+ * every store: the server passes them on into SQLite's full-text syntax unescaped.
+ */
+export function isPlain(text: string): boolean {
+  return /^[\p{L}\p{M}\p{N} _.,:;/=@+~#!?()-]+$/u.test(text);
+}
+
+function literal(text: string): string {
+  if (!isPlain(text)) throw new RangeError('Text that is not plain cannot enter a visibility query');
+  return `'${text}'`;
+}
+
+function nameOf(field: Field): string {
+  return field === 'WorkflowId' || field === 'WorkflowType' ? field : ATTRIBUTES[field].name;
+}
+
+export function where(field: Field, operator: '=' | '!=' | 'STARTS_WITH', text: string): string {
+  return `${nameOf(field)} ${operator} ${literal(text)}`;
+}
+
+export function whereIn(field: Field, texts: readonly string[], operator: 'IN' | 'NOT IN' = 'IN'): string {
+  return `${nameOf(field)} ${operator} (${texts.map(literal).join(', ')})`;
+}
+
+export function whereInstant(field: Field, operator: '<' | '<=' | '>' | '>=', at: number): string {
+  const held = Math.min(Math.max(at, EARLIEST_INDEXED_AT), LATEST_INDEXED_AT);
+  return `${nameOf(field)} ${operator} '${new Date(held).toISOString()}'`;
+}
+
+export function allOf(conditions: string[]): string {
+  return `(${conditions.join(' AND ')})`;
+}
+
+export function anyOf(conditions: string[]): string {
+  return `(${conditions.join(' OR ')})`;
+}
+
+/** The workflows of one type, of one tenant or of all. */
+export function workflowsOf(type: keyof typeof WORKFLOW_TYPES, tenantId: string | undefined): string[] {
+  return [
+    where('WorkflowType', '=', type),
+    ...(tenantId === undefined ? [] : [where('tenant', '=', tenantId)]),
+  ];
+}
+
+/** Page tokens are in base64url. */
+export async function listExecutions(
+  client: Client,
+  conditions: string[],
+  pageSize: number,
+  pageToken = '',
+): Promise<{ rows: ExecutionInfo[]; nextPageToken?: string }> {
+  const { executions, nextPageToken } = await client.workflowService.listWorkflowExecutions({
+    namespace: client.options.namespace,
+    query: conditions.join(' AND '),
+    pageSize,
+    nextPageToken: Buffer.from(pageToken, 'base64url'),
+  });
+  return { rows: executions, nextPageToken: Buffer.from(nextPageToken).toString('base64url') || undefined };
+}
+
+export async function countExecutions(client: Client, conditions: string[]): Promise<number> {
+  return (await client.workflow.count(conditions.join(' AND '))).count;
+}
