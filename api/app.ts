@@ -5,6 +5,7 @@ import { withinDeadline } from '../temporal-config/deadline';
 import type { Log } from '../temporal-config/log';
 import { authenticate } from './auth';
 import { readJson } from './body';
+import { dashboard } from './dashboard';
 import { ApiError, apiErrorOf, shown } from './problem';
 import { type Answer, READ_DEADLINE_MS, type Route, type Services, WRITE_DEADLINE_MS } from './route';
 import { Share } from './share';
@@ -95,6 +96,7 @@ export function createApp(routes: Route[], services: Services, adminKey: string)
       );
     });
   }
+  app.use(dashboard);
   app.use(({ path }) => {
     throw new ApiError('not_found', `There is no path ${shown(path)}: /docs lists them all`);
   });

@@ -59,6 +59,24 @@ async function bundleWorkflows(workflowsPath) {
   fs.writeFileSync(join(DIST, 'workflow-bundle.js'), code);
 }
 
+async function bundleDashboard() {
+  const vite = await import('vite');
+  await vite.build({
+    root: join(ROOT, 'dashboard'),
+    base: './',
+    configFile: false,
+    logLevel: 'warn',
+    build: {
+      outDir: join(DIST, 'dashboard'),
+      emptyOutDir: true,
+      // The page's content security policy allows nothing inline.
+      assetsInlineLimit: 0,
+      modulePreload: false,
+      license: { fileName: 'licenses.md' },
+    },
+  });
+}
+
 async function build() {
   fs.mkdirSync(DIST, { recursive: true });
   // The steps block this process, so the lock is not refreshed while they run.
@@ -72,6 +90,7 @@ async function build() {
     await step('sources', filesUnder(require('../tsconfig.json').include), compile);
     const workflowsPath = join(DIST, 'workflows/index.js');
     await step('workflows', requiredBy(workflowsPath), () => bundleWorkflows(workflowsPath));
+    await step('dashboard', filesUnder(['dashboard', 'sdk/client']), bundleDashboard);
   } finally {
     await release();
   }
