@@ -28,7 +28,7 @@ export function changesNothing(state: ScheduleState, change: Change): boolean {
   return change.digest === state.digest && (change.paused ?? !!state.pause) === !!state.pause;
 }
 
-function hasSameGrid(before: Definition, after: Definition): boolean {
+export function hasSameGrid(before: Definition, after: Definition): boolean {
   if (before.every === undefined || after.every === undefined) return false;
   const hasSameStart = before.anchor === after.anchor && before.startAt === after.startAt;
   return hasSameStart && durationMs(before.every) === durationMs(after.every);

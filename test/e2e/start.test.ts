@@ -43,9 +43,9 @@ async function retentionDays({ client }: Stack) {
   return tsToMs(config?.workflowExecutionRetentionTtl) / DAY_MS;
 }
 
-async function refusal(args: string[], env: Env) {
+async function refusal(args: string[], env: Env, exitCode = 1) {
   const program = neverlost(args, env);
-  expect(await program.exited).toBe(1);
+  expect(await program.exited).toBe(exitCode);
   expect(program.output).not.toMatch(/^\s+at /m);
   return program.output;
 }
@@ -161,7 +161,7 @@ test('settings that cannot work are refused with their cause', async () => {
     'NEVERLOST_API_PORT="80a"',
   );
   expect(await refusal(['start', '--role', 'api'], env)).toContain('needs TEMPORAL_ADDRESS');
-  expect(await refusal(['start', '--role', 'cook'], env)).toContain('api, gateway, worker');
+  expect(await refusal(['start', '--role', 'cook'], env, 2)).toContain('api, gateway, worker');
 });
 
 test('with TEMPORAL_ADDRESS, roles set up a new namespace together, and the worker outlasts an outage', async () => {
