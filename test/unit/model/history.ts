@@ -111,6 +111,7 @@ export class History {
 
   private stepClockBack(): void {
     const { world } = this;
+    world.steppedBackFromAt = Math.max(world.steppedBackFromAt, world.now);
     world.now -= this.random.pick([1, 500, 5000, 90_000]);
   }
 

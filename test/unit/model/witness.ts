@@ -14,21 +14,17 @@ export class Witness {
   expectation?: Expectation;
   private runs: ModelRun[] = [];
   private accepted: string[] = [];
-  private latestAt = 0;
-  private hasSteppedBack = false;
   private deletedOwed: number[] = [];
 
   constructor(private readonly world: World) {}
 
   see(step: Step): void {
     const { before, news, decision } = step;
-    const { command, now } = news;
+    const { command } = news;
     const { reply, starts, state } = decision;
     const old = this.expectation?.definition;
     const wasPaused = !!this.expectation?.paused;
     const started = starts.map(({ id }) => this.world.runs.get(id)!);
-    this.hasSteppedBack ||= now < this.latestAt;
-    this.latestAt = Math.max(this.latestAt, now);
     if (reply && !reply.refused && reply.created) this.runs = [];
     this.runs.push(...started);
     if (before.staged && state.canceledAt !== before.canceledAt && state.canceledAt !== null)
@@ -76,7 +72,7 @@ export class Witness {
       this.expectation = new Expectation(command.definition, now, () => this.admitted());
     if (command.type === 'delete') this.noteDeletedOwed(before, decision.starts);
     // After the clock has stepped back, a change takes effect at some instant that the clock has shown.
-    const at = Math.min(Math.max(now, decision.state.cursorAt), this.latestAt);
+    const at = Math.min(Math.max(now, decision.state.cursorAt), Math.max(now, this.world.steppedBackFromAt));
     this.expectation!.apply(command satisfies Change, at);
   }
 
@@ -121,7 +117,7 @@ export class Witness {
     const timelines = state.deleted ? [] : [activePeriods(state, world.now)];
     for (const periods of [expectation!.periods, ...timelines]) {
       // The end of a run, read from a clock that has stepped back, does not say when the next fire was.
-      const isChainBent = this.hasSteppedBack && periods.some(({ timing }) => timing.anchor === 'completion');
+      const isChainBent = world.steppedBackFromAt > 0 && periods.some(({ timing }) => timing.anchor === 'completion');
       const violations = violationsOf({ periods, entries, accepted });
       const violation = violations.find(({ rule }) => !isChainBent || rule !== 'missing');
       const source = periods === expectation!.periods ? 'commands' : 'timeline';

@@ -38,6 +38,8 @@ export class World {
   /** No workflow task runs, and no worker polls, before these. */
   platformBackAt = 0;
   workerBackAt = 0;
+  /** The latest instant that the clock showed before a step back. */
+  steppedBackFromAt = 0;
   /** Orders events, whatever the clock does. */
   tick = 0;
   private wakeAt = Infinity;
