@@ -1,4 +1,5 @@
 import { adminRoutes } from './admin';
+import { auditRoutes } from './audit';
 import { backfillRoutes } from './backfills';
 import { healthRoutes } from './health';
 import { jobRoutes } from './jobs';
@@ -12,6 +13,7 @@ import { tenantRoutes } from './tenant';
 export const ROUTES: Route[] = [
   ...scheduleRoutes,
   ...backfillRoutes,
+  ...auditRoutes,
   ...jobRoutes,
   ...runRoutes,
   ...queueRoutes,

@@ -4,7 +4,7 @@ import { ApiError, invalidFields, notFound } from './problem';
 const LIMITS = {
   too_many_open_runs: 'open runs: wait for one to end, or cancel one',
   too_many_backfills: 'backfills under way: wait for one to end, or cancel one',
-  too_many_versions: 'past definitions with fires still owed: wait for those to run',
+  too_many_versions: 'past definitions with fires still owed or paused: resume it, or wait for those to run',
 };
 
 /** Throws what the caller is told of a command that a schedule refused. */

@@ -44,6 +44,12 @@ export async function setUpNamespace(
   }
 }
 
+/** How long the cluster keeps a run that has ended. */
+export async function retentionMsOf(client: Client): Promise<number> {
+  const { config } = await client.workflowService.describeNamespace({ namespace: client.options.namespace });
+  return tsToMs(config?.workflowExecutionRetentionTtl);
+}
+
 async function ensureNamespace(client: Client, retentionMs: number | undefined, log: Log): Promise<void> {
   const { namespace } = client.options;
   const service = client.workflowService;

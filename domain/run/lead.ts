@@ -2,7 +2,7 @@ import { stableFraction } from '../calendar/spread';
 import type { RunTemplate } from './template';
 
 const MIN_LEAD_MS = 20_000;
-const MAX_LEAD_MS = 180_000;
+export const MAX_LEAD_MS = 180_000;
 const MAX_PARKED_SILENCE_MS = 60_000;
 
 export const PRIORITIES = { subMinute: 2, normal: 3, backlog: 4 } as const;

@@ -4,7 +4,7 @@ import type { Change, Command, Reply } from '../../../domain/schedule/command';
 import { versionOf } from '../../../domain/schedule/fires';
 import type { Owed, ScheduleState } from '../../../domain/schedule/state';
 import { activePeriods } from '../../../domain/schedule/timeline';
-import { Expectation, instantsOf } from './expectation';
+import { Expectation, instantsOf } from '../../support/expectation';
 import type { ModelRun } from './model-run';
 import { check, checkBounds, checkLiveness, objectionTo } from './step-rules';
 import type { Step, World } from './world';

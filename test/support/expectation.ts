@@ -1,8 +1,8 @@
-import { calendarOf } from '../../../domain/calendar/calendar';
-import { type Timing, timingOf } from '../../../domain/calendar/timing';
-import type { Definition } from '../../../domain/schedule-definition';
-import type { Change } from '../../../domain/schedule/command';
-import type { Period } from '../../../domain/schedule/state';
+import { calendarOf } from '../../domain/calendar/calendar';
+import { type Timing, timingOf } from '../../domain/calendar/timing';
+import type { Definition } from '../../domain/schedule-definition';
+import type { Change } from '../../domain/schedule/command';
+import type { Period } from '../../domain/schedule/state';
 
 /** When one incarnation of a schedule was due to fire, by the contract and its answered commands alone. */
 export class Expectation {
