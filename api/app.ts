@@ -13,7 +13,7 @@ import { validated } from './validation';
 
 const KEPT_SHARES = 20_000;
 const OUTAGE_LOGGED_EVERY_MS = 10_000;
-const NO_QUERY = z.strictObject({});
+const NO_FIELDS = z.strictObject({});
 
 function send(response: Response, { status = 200, body, headers = {} }: Answer): void {
   response
@@ -43,12 +43,13 @@ function errorHandler(log: Log): express.ErrorRequestHandler {
 
 async function inputOf(route: Route, request: Request, response: Response): Promise<object> {
   // A browser adds parameters of its own to a page's address, and a probe may too.
-  const querySchema = route.query ?? (route.auth === 'none' ? undefined : NO_QUERY);
+  const querySchema = route.query ?? (route.auth === 'none' ? undefined : NO_FIELDS);
+  const bodySchema = route.body ?? (route.method === 'get' ? undefined : NO_FIELDS);
   return {
     params: route.params && validated(route.params, request.params, 'path'),
     query: querySchema && validated(querySchema, request.query, 'query'),
     headers: route.headers && validated(route.headers, request.headers, 'headers'),
-    body: route.body && validated(route.body, await readJson(request, response, route.maxBodyBytes), 'body'),
+    body: bodySchema && validated(bodySchema, await readJson(request, response, route.maxBodyBytes), 'body'),
   };
 }
 

@@ -5,6 +5,7 @@ import {
   jobBatchResultSchema,
   jobIdSchema,
   jobQuerySchema,
+  MAX_BATCH_SIZE,
 } from '../domain/api/job';
 import { pageSchema } from '../domain/api/page';
 import { jobRunId } from '../domain/ids';
@@ -21,6 +22,8 @@ import { validated } from './validation';
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 /** Each job also has a deadline of its own, so an outage is still answered promptly. */
 const BATCH_DEADLINE_MS = 180_000;
+
+const EXAMPLE = { delay: '30m', handler: 'expireCart', payload: { cartId: 8812 } };
 
 const one = { path: '/v1/jobs/{id}', auth: 'tenant', params: z.object({ id: jobIdSchema }) } as const;
 const itemSchema = jobBodySchema.safeExtend({ id: jobIdSchema });
@@ -67,6 +70,7 @@ export const jobRoutes = [
     name: 'putJob',
     summary: 'Create a job, or replace one that is not yet due',
     body: jobBodySchema,
+    exampleBody: EXAMPLE,
     responses: { 200: runSchema, 201: runSchema },
     handle: (call) => putJob(call, call.params.id, call.body),
   }),
@@ -77,6 +81,8 @@ export const jobRoutes = [
     name: 'putJobs',
     summary: 'Put up to 1,000 jobs, each with a status of its own',
     body: jobBatchRequestSchema,
+    describedBody: z.strictObject({ jobs: z.array(itemSchema).max(MAX_BATCH_SIZE) }),
+    exampleBody: { jobs: [{ id: 'expire-cart-8812', ...EXAMPLE }] },
     responses: { 200: jobBatchResultSchema },
     maxBodyBytes: MAX_BATCH_BYTES,
     deadlineMs: BATCH_DEADLINE_MS,

@@ -53,6 +53,9 @@ interface RouteOf<A extends Auth, Params, Query, Headers, Body> {
   headers?: z.ZodType<Headers>;
   /** A missing body is read as `{}`. */
   body?: z.ZodType<Body>;
+  /** What OpenAPI says of the body, where the handler checks more than `body` does. */
+  describedBody?: z.ZodType;
+  exampleBody?: unknown;
   /** For each status of success: the schema of its JSON, another media type, or null for no body. */
   responses: Record<number, z.ZodType | string | null>;
   maxBodyBytes?: number;

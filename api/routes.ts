@@ -1,6 +1,7 @@
 import { adminRoutes } from './admin';
 import { auditRoutes } from './audit';
 import { backfillRoutes } from './backfills';
+import { docsRoutes } from './docs';
 import { healthRoutes } from './health';
 import { jobRoutes } from './jobs';
 import { queueRoutes } from './queues';
@@ -20,4 +21,5 @@ export const ROUTES: Route[] = [
   ...tenantRoutes,
   ...adminRoutes,
   ...healthRoutes,
+  ...docsRoutes(() => ROUTES),
 ];

@@ -53,6 +53,7 @@ export const scheduleRoutes = [
     summary: 'Create or replace a schedule',
     headers: preconditionHeaders,
     body: scheduleRequestSchema,
+    exampleBody: { cron: '0 2 * * *', timezone: 'America/New_York', handler: 'settle' },
     responses: { 200: scheduleSchema, 201: scheduleSchema },
     handle(call) {
       const { paused, ...definition } = call.body;
@@ -136,6 +137,7 @@ export const scheduleRoutes = [
     name: 'preview',
     summary: 'List the fires of a timing, and save nothing',
     body: previewSchema,
+    exampleBody: { cron: '0 2 * * *', timezone: 'America/New_York', count: 3 },
     responses: { 200: previewResultSchema },
     handle: ({ body }) => ({ body: preview(body, Date.now()) }),
   }),

@@ -16,10 +16,7 @@ const batchError = `must be a list of ${MAX_BATCH_SIZE} jobs at most`;
 
 /** Items are checked one by one, so that a bad one does not fail the rest. */
 export const jobBatchRequestSchema = z.strictObject({
-  jobs: z
-    .array(z.unknown(), { error: batchError })
-    .max(MAX_BATCH_SIZE, { error: batchError })
-    .meta({ description: 'Each is the body of `PUT /v1/jobs/{id}`, with its `id`.' }),
+  jobs: z.array(z.unknown(), { error: batchError }).max(MAX_BATCH_SIZE, { error: batchError }),
 });
 export interface JobBatchRequest {
   jobs: Array<JobRequest & { id: string }>;

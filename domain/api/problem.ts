@@ -35,16 +35,18 @@ const fieldErrorSchema = z.object({
 export type FieldError = z.infer<typeof fieldErrorSchema>;
 
 /** RFC 9457. */
-export const problemSchema = z.object({
-  type: z.string(),
-  title: z.string(),
-  status: z.int(),
-  code: z.enum(Object.keys(PROBLEM_STATUSES) as ProblemCode[]),
-  detail: z.string(),
-  errors: z.array(fieldErrorSchema).optional(),
-  blockedBy: z.string().optional().meta({ description: 'With `overlap`: the open run.' }),
-  state: z.string().optional().meta({ description: 'The state of the run that is the cause.' }),
-  quota: z.string().optional().meta({ description: 'With `quota_exceeded`: which one.' }),
-  limit: z.int().optional(),
-});
+export const problemSchema = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.enum(Object.keys(PROBLEM_STATUSES) as ProblemCode[]),
+    detail: z.string(),
+    errors: z.array(fieldErrorSchema).optional(),
+    blockedBy: z.string().optional().meta({ description: 'With `overlap`: the open run.' }),
+    state: z.string().optional().meta({ description: 'The state of the run that is the cause.' }),
+    quota: z.string().optional().meta({ description: 'With `quota_exceeded`: which one.' }),
+    limit: z.int().optional(),
+  })
+  .meta({ id: 'Problem' });
 export type Problem = z.infer<typeof problemSchema>;

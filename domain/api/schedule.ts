@@ -43,7 +43,8 @@ const readOnlyFields = {
 export type Schedule = Definition & z.infer<z.ZodObject<typeof readOnlyFields>>;
 export const scheduleSchema: z.ZodType<Schedule> = z
   .object({ ...definitionFields, overlap: overlapSchema, ...readOnlyFields })
-  .required({ queue: true, retry: true, timeout: true, heartbeatTimeout: true, misfire: true, labels: true });
+  .required({ queue: true, retry: true, timeout: true, heartbeatTimeout: true, misfire: true, labels: true })
+  .meta({ id: 'Schedule' });
 
 function withoutReadOnlyFields(body: unknown): unknown {
   if (typeof body !== 'object' || body === null || Array.isArray(body)) return body;

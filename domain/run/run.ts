@@ -56,22 +56,25 @@ export const deliverySchema = z.object({
 export type Delivery = z.infer<typeof deliverySchema>;
 
 /** A run as the API shows it. Lists leave out `payload` and `result`. */
-export const runSchema = deliverySchema.omit({ runId: true, attempt: true, payload: true }).extend({
-  id: z.string(),
-  state: z.enum(RUN_STATES),
-  handler: z.string(),
-  queue: z.string(),
-  dueAt: instant.meta({ description: '`scheduledAt` plus the spread of the schedule.' }),
-  queuedAt: instant.optional(),
-  endedAt: instant.optional(),
-  nextAttemptAt: instant.optional(),
-  attempts: z.array(attemptSchema),
-  reason: z.enum(REASONS).optional(),
-  blockedBy: z.string().optional(),
-  retryOf: z.string().optional(),
-  backfillId: z.string().optional(),
-  note: z.string().optional(),
-  payload: z.unknown().optional(),
-  result: z.unknown().optional(),
-});
+export const runSchema = deliverySchema
+  .omit({ runId: true, attempt: true, payload: true })
+  .extend({
+    id: z.string(),
+    state: z.enum(RUN_STATES),
+    handler: z.string(),
+    queue: z.string(),
+    dueAt: instant.meta({ description: '`scheduledAt` plus the spread of the schedule.' }),
+    queuedAt: instant.optional(),
+    endedAt: instant.optional(),
+    nextAttemptAt: instant.optional(),
+    attempts: z.array(attemptSchema),
+    reason: z.enum(REASONS).optional(),
+    blockedBy: z.string().optional(),
+    retryOf: z.string().optional(),
+    backfillId: z.string().optional(),
+    note: z.string().optional(),
+    payload: z.unknown().optional(),
+    result: z.unknown().optional(),
+  })
+  .meta({ id: 'Run' });
 export type Run = z.infer<typeof runSchema>;
