@@ -47,6 +47,8 @@ async function live(input: ScheduleInput): Promise<void> {
   let { state } = input;
   const runs = new ScheduleRuns(state, input.ended);
   const requests: Request[] = [];
+  // Only the loop sets this, while it is awake: a command that is turned away does not wake it.
+  let mustContinue = false;
 
   setHandler(scheduleState, () => state);
   setHandler(runEnded, (run) => runs.noteEnded(run));
@@ -62,7 +64,7 @@ async function live(input: ScheduleInput): Promise<void> {
     {
       // Without this, a steady stream of commands would leave no moment to continue as new.
       validator: (_command) => {
-        if (isOverlong()) throw ApplicationFailure.retryable('The schedule is continuing as new', BUSY);
+        if (mustContinue) throw ApplicationFailure.retryable('The schedule is continuing as new', BUSY);
       },
     },
   );
@@ -92,11 +94,11 @@ async function live(input: ScheduleInput): Promise<void> {
     const isBlocked = request !== undefined && !orders.reply;
     const hasNews = (): boolean => runs.hasNews() || (!isBlocked && requests.length > 0);
     const isOver = next.deleted && next.open.length === 0;
-    if (!isOver && !isOverlong()) await waitFor(hasNews, orders.wakeAt);
-    else if (isBlocked) await waitFor(hasNews, orders.wakeAt);
+    mustContinue = isOverlong();
+    if (isBlocked || (!isOver && !mustContinue)) await waitFor(hasNews, orders.wakeAt);
 
     const isQuiet = workflowInfo().historyLength > QUIET_EVENTS && runs.haveAllEnded(next);
-    if (!isOver && !isQuiet && !isOverlong()) continue;
+    if (!isOver && !isQuiet && !mustContinue) continue;
     await condition(() => requests.length > 0 || allHandlersFinished());
     if (requests.length > 0) continue;
     if (isOver) return;
