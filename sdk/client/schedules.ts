@@ -13,11 +13,15 @@ import type {
 } from './api';
 import { Collection } from './collection';
 import type { Addressed, PayloadOf } from './handlers';
-import { type CallOptions, keyed, type KeyedCallOptions, path, type Transport } from './transport';
+import { type Call, type CallOptions, keyed, type KeyedCallOptions, path, type Transport } from './transport';
 
 export interface ConditionalCallOptions extends CallOptions {
   /** The `etag` that was read. If the schedule has changed since, the call fails with `precondition_failed`. */
   ifMatch?: string;
+}
+
+function conditional({ ifMatch, signal }: ConditionalCallOptions = {}): Call {
+  return { signal, headers: { 'if-match': ifMatch } };
 }
 
 export class Schedules<H> extends Collection<Schedule, ScheduleQuery> {
@@ -29,27 +33,25 @@ export class Schedules<H> extends Collection<Schedule, ScheduleQuery> {
   async put(
     id: string,
     body: Addressed<ScheduleRequest, H>,
-    options: ConditionalCallOptions = {},
+    options?: ConditionalCallOptions,
   ): Promise<Schedule> {
-    const headers = { 'if-match': options.ifMatch };
-    return this.transport.json('PUT', path`/v1/schedules/${id}`, { ...options, body, headers });
+    return this.transport.json('PUT', path`/v1/schedules/${id}`, { ...conditional(options), body });
   }
 
   async get(id: string, options?: CallOptions): Promise<Schedule> {
     return this.transport.json('GET', path`/v1/schedules/${id}`, options);
   }
 
-  async delete(id: string, options: ConditionalCallOptions = {}): Promise<void> {
-    const headers = { 'if-match': options.ifMatch };
-    await this.transport.request('DELETE', path`/v1/schedules/${id}`, { ...options, headers });
+  async delete(id: string, options?: ConditionalCallOptions): Promise<void> {
+    await this.transport.request('DELETE', path`/v1/schedules/${id}`, conditional(options));
   }
 
-  async pause(id: string, body: PauseRequest = {}, options?: CallOptions): Promise<Schedule> {
-    return this.transport.json('POST', path`/v1/schedules/${id}/pause`, { ...options, body });
+  async pause(id: string, body: PauseRequest = {}, options?: ConditionalCallOptions): Promise<Schedule> {
+    return this.transport.json('POST', path`/v1/schedules/${id}/pause`, { ...conditional(options), body });
   }
 
-  async resume(id: string, body: ResumeRequest = {}, options?: CallOptions): Promise<Schedule> {
-    return this.transport.json('POST', path`/v1/schedules/${id}/resume`, { ...options, body });
+  async resume(id: string, body: ResumeRequest = {}, options?: ConditionalCallOptions): Promise<Schedule> {
+    return this.transport.json('POST', path`/v1/schedules/${id}/resume`, { ...conditional(options), body });
   }
 
   async runNow(

@@ -127,6 +127,7 @@ export class Transport {
 
   /** The body is read here, so that an answer cut short is retried like one that never came. */
   private async tryOnce(url: string, init: RequestInit, caller?: AbortSignal): Promise<Answer> {
+    caller?.throwIfAborted();
     const timeout = AbortSignal.timeout(this.timeoutMs);
     const signal = caller ? AbortSignal.any([caller, timeout]) : timeout;
     try {

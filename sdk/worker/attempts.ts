@@ -9,6 +9,8 @@ import type { WorkerSettings } from './options';
 const MAX_HEARTBEAT_GAP_MS = 30_000;
 /** How long a handler that was cut off has to clean up, before its run is handed back regardless. */
 export const CLEAN_UP_MS = 3000;
+/** Far over the limit on results, and well under the limit on a message to the gateway. */
+const MAX_SENT_LENGTH = 2_000_000;
 
 /** Runs deliveries through the tenant's handlers, and turns each ending into what the gateway expects. */
 export class Attempts {
@@ -43,7 +45,7 @@ export class Attempts {
     const gapMs = Math.min((heartbeatTimeoutMs || Infinity) / 3, MAX_HEARTBEAT_GAP_MS);
     const heartbeats = setInterval(() => context.heartbeat(), gapMs);
     try {
-      return await this.untilCutOff(this.handlerNamed(name), run, context.cancellationSignal);
+      return sendable(await this.untilCutOff(this.handlerNamed(name), run, context.cancellationSignal));
     } catch (error) {
       this.cutOff.signal.throwIfAborted();
       // Libraries wrap an abort in errors of their own, so any throw after one counts as obeying it.
@@ -104,6 +106,17 @@ export class Attempts {
     } finally {
       this.running -= 1;
     }
+  }
+}
+
+/** A result that could not be sent would fail work that is done. The gateway drops these stand-ins with a note. */
+function sendable(result: unknown): unknown {
+  try {
+    const json = JSON.stringify(result);
+    if (json === undefined) return undefined;
+    return json.length > MAX_SENT_LENGTH ? json.slice(0, MAX_SENT_LENGTH) : result;
+  } catch {
+    return new Uint8Array();
   }
 }
 

@@ -9,7 +9,9 @@ export async function queueWarnings({ url, apiKey, queue }: WorkerSettings): Pro
   try {
     const client = new NeverlostClient({ url, apiKey, retries: 0, timeoutMs: CHECK_TIMEOUT_MS });
     const others = (await client.queues.page()).items.filter(({ name }) => name !== queue);
-    const unserved = others.filter(({ workers }) => workers.length === 0);
+    // `default` is listed whether or not anything uses it.
+    const inUse = others.filter(({ name, backlog }) => name !== 'default' || backlog > 0);
+    const unserved = inUse.filter(({ workers }) => workers.length === 0);
     if (unserved.length === 0) return [];
     const own = await client.runs.page({ queue, limit: 1 });
     if (own.items.length > 0) return [];
