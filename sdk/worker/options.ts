@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { checkedApiKey } from '../client/api-key';
 import { SetupError } from '../client/errors';
 import type { Handlers } from '../client/handlers';
@@ -39,7 +40,8 @@ export interface WorkerOptions {
 export interface WorkerSettings
   extends
     Required<Pick<WorkerOptions, 'queue' | 'apiKey' | 'concurrency' | 'pollers' | 'graceMs' | 'log'>>,
-    Pick<WorkerOptions, 'url' | 'identity'> {
+    Pick<WorkerOptions, 'url'> {
+  identity: string;
   handlers: Map<string, Handlers[string]>;
   gateway: URL;
   address: string;
@@ -66,7 +68,7 @@ export function settingsOf(options: WorkerOptions): WorkerSettings {
     apiKey: checkedApiKey(findApiKey(options.apiKey, gateway)),
     tls: tlsOf(options.tls ?? gateway.protocol === 'https:'),
     url: options.url ?? variable('NEVERLOST_URL') ?? (named ? undefined : localValue('api.url')),
-    identity: options.identity,
+    identity: options.identity ?? `${process.pid}@${hostname()}`,
     log: options.log ?? console,
   };
 }
