@@ -10,6 +10,7 @@ import {
 } from '../domain/api/tenant';
 import { toInstant } from '../domain/instant';
 import { type Tenant, tenantChangeSchema, tenantIdSchema } from '../domain/tenant';
+import { checkWebhook } from './alerts';
 import { Cursors } from './cursor';
 import { LIST_DEADLINE_MS } from './listing';
 import { ApiError, found, notFound } from './problem';
@@ -72,9 +73,11 @@ export const adminRoutes = [
     summary: 'Change quotas, or suspend or restore a tenant. Suspension holds runs and drops none',
     body: tenantChangeSchema,
     responses: { 200: adminTenantSchema },
-    handle: async ({ tenants, params: { id }, body }) => ({
-      body: adminTenantOf(found(await tenants.change(id, body), 'tenant', id)),
-    }),
+    async handle(call) {
+      const { tenants, params, body } = call;
+      checkWebhook(call, body.alertWebhook);
+      return { body: adminTenantOf(found(await tenants.change(params.id, body), 'tenant', params.id)) };
+    },
   }),
   route({
     ...one,

@@ -13,6 +13,7 @@ export interface Services {
   turns: Turns;
   log: Log;
   secret: string;
+  webhookAllow: readonly string[];
   isReady: () => boolean;
 }
 

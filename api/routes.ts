@@ -1,4 +1,5 @@
 import { adminRoutes } from './admin';
+import { alertRoutes } from './alerts';
 import { auditRoutes } from './audit';
 import { backfillRoutes } from './backfills';
 import { docsRoutes } from './docs';
@@ -19,6 +20,7 @@ export const ROUTES: Route[] = [
   ...runRoutes,
   ...queueRoutes,
   ...tenantRoutes,
+  ...alertRoutes,
   ...adminRoutes,
   ...healthRoutes,
   ...docsRoutes(() => ROUTES),

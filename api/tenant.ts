@@ -2,6 +2,7 @@ import { type OwnTenant, ownTenantChangeSchema, ownTenantSchema } from '../domai
 import { toInstant } from '../domain/instant';
 import type { Tenant } from '../domain/tenant';
 import { webhookSecretOf } from '../tenants/keys';
+import { checkWebhook } from './alerts';
 import { found } from './problem';
 import { type Context, route } from './route';
 
@@ -38,6 +39,7 @@ export const tenantRoutes = [
     body: ownTenantChangeSchema,
     async handle(call) {
       const { id } = call.tenant;
+      checkWebhook(call, call.body.alertWebhook);
       return { body: await ownTenantOf(call, found(await call.tenants.change(id, call.body), 'tenant', id)) };
     },
   }),

@@ -2,6 +2,7 @@ import { isIPv6 } from 'node:net';
 import type { Client } from '@temporalio/client';
 import { startApi } from '../api/server';
 import { createActivities } from '../activities';
+import { keepWatchdog } from '../activities/watchdog/keeper';
 import { startGateway } from '../gateway/server';
 import {
   clusterTarget,
@@ -63,7 +64,7 @@ async function startParts(
   { settings, roles, log }: PlatformOptions,
   onStop: OnStop,
 ): Promise<Omit<Platform, 'stop'>> {
-  const { dataDir, host, tls } = settings;
+  const { dataDir, host, tls, webhookAllow } = settings;
   checkSettingsSuitRoles(settings, roles);
   const temporal = await reachTemporal(settings, log, onStop);
   const { target } = temporal;
@@ -81,9 +82,10 @@ async function startParts(
 
   let worker: PlatformWorker | undefined;
   if (roles.includes('worker')) {
-    const activities = createActivities({ client, log });
+    const activities = createActivities({ ...settings, client, tenants, log, secret });
     worker = await startPlatformWorker({ ...target, client, log, activities });
     onStop(worker.stop);
+    onStop(keepWatchdog(client, settings, log).stop);
   }
   // The doors close together, and before the worker: a call in flight may need it for its answer.
   onStop(() => Promise.all(doors.map((door) => door.stop())));
@@ -108,7 +110,18 @@ async function startParts(
     platform.isFirstStart = await ensureDefaultTenant(tenants, dataDir);
     const isReady = (): boolean => worker?.isRunning() ?? true;
     doors.push(
-      await startApi({ client, tenants, log, adminKey, secret, host, port: settings.apiPort, tls, isReady }),
+      await startApi({
+        client,
+        tenants,
+        log,
+        adminKey,
+        secret,
+        host,
+        port: settings.apiPort,
+        tls,
+        isReady,
+        webhookAllow,
+      }),
     );
     platform.apiUrl = `${tls ? 'https' : 'http'}://${addressToDial(host, settings.apiPort)}`;
     writeDataFile(dataDir, 'apiUrl', platform.apiUrl);

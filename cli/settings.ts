@@ -20,6 +20,7 @@ function wholeNumber(max: number): z.ZodType<number, string> {
 }
 
 const portSchema = wholeNumber(65_535);
+const thresholdSchema = durationSchema({ min: '1s', max: '1d' }).transform(durationMs);
 
 const fileSchema = z.string().transform((path, ctx) => {
   try {
@@ -56,6 +57,8 @@ const variablesSchema = z.object({
       error: 'must be CIDRs with commas between them, such as 10.1.0.0/16,127.0.0.1/32',
     })
     .default([]),
+  NEVERLOST_UNCLAIMED_AFTER: thresholdSchema.prefault('5m'),
+  NEVERLOST_OVERDUE_AFTER: thresholdSchema.prefault('1m'),
   NEVERLOST_TLS_CERT: fileSchema.optional(),
   NEVERLOST_TLS_KEY: fileSchema.optional(),
   NEVERLOST_GATEWAY_REPLICAS: wholeNumber(1000).default(1),
@@ -82,6 +85,8 @@ export interface Settings {
   secret?: string;
   retentionMs?: number;
   webhookAllow: string[];
+  unclaimedAfterMs: number;
+  overdueAfterMs: number;
   tls?: { cert: Buffer; key: Buffer };
   gatewayReplicas: number;
   logLevel: Variables['NEVERLOST_LOG_LEVEL'];
@@ -108,6 +113,8 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     secret: variables.NEVERLOST_SECRET,
     retentionMs: variables.NEVERLOST_RETENTION,
     webhookAllow: variables.NEVERLOST_WEBHOOK_ALLOW,
+    unclaimedAfterMs: variables.NEVERLOST_UNCLAIMED_AFTER,
+    overdueAfterMs: variables.NEVERLOST_OVERDUE_AFTER,
     tls: tlsOf(variables),
     gatewayReplicas: variables.NEVERLOST_GATEWAY_REPLICAS,
     logLevel: variables.NEVERLOST_LOG_LEVEL,

@@ -42,6 +42,18 @@ export function isRunIdOf(tenantId: string, id: string): boolean {
   return tenant === tenantId && KINDS_OF_RUN.includes(kind) && /^[\w.:~-]{1,255}$/.test(id);
 }
 
+export function alertWorkflowId(tenantId: string, alertId: string): string {
+  return `${tenantId}~alert~${alertId}`;
+}
+
+/** `name` is the handler or the queue that the alert type groups by. */
+export function conditionWorkflowId(tenantId: string, alertType: string, name: string): string {
+  return `${tenantId}~condition~${alertType}~${name}`;
+}
+
+/** It has no `~`, so it is no tenant's. */
+export const WATCHDOG_WORKFLOW_ID = 'watchdog';
+
 export function tenantTaskQueue(tenantId: string, queue: string): string {
   return `${tenantId}~${queue}`;
 }

@@ -6,6 +6,8 @@ export const WORKFLOW_TYPES = {
   run: 'run',
   tenant: 'tenant',
   alert: 'alert',
+  condition: 'condition',
+  watchdog: 'watchdog',
 } as const;
 
 /** SQL visibility allows ten Keyword attributes, and three of each other type. */
@@ -16,6 +18,7 @@ export const ATTRIBUTES = {
   queue: { name: 'NlQueue', type: 'KEYWORD' },
   /** A schedule's status or `DELETED`. For a run: `OPEN`, the state that it ended in, or `WITHDRAWN`. */
   state: { name: 'NlState', type: 'KEYWORD' },
+  /** A run's trigger. For an alert or a condition, the alert's type. */
   trigger: { name: 'NlTrigger', type: 'KEYWORD' },
   /** A run's `scheduledAt`. */
   scheduledAt: { name: 'NlScheduledAt', type: 'DATETIME' },

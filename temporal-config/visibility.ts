@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import type { ExecutionInfo } from './describe-run';
 import { ATTRIBUTES, type WORKFLOW_TYPES } from './names';
 
-type Field = keyof typeof ATTRIBUTES | 'WorkflowId' | 'WorkflowType';
+type Field = keyof typeof ATTRIBUTES | 'WorkflowId' | 'WorkflowType' | 'StartTime' | 'CloseTime';
 
 /** The instants that every visibility store can hold. */
 export const EARLIEST_INDEXED_AT = 0;
@@ -24,7 +24,7 @@ function literal(text: string): string {
 }
 
 function nameOf(field: Field): string {
-  return field === 'WorkflowId' || field === 'WorkflowType' ? field : ATTRIBUTES[field].name;
+  return field in ATTRIBUTES ? ATTRIBUTES[field as keyof typeof ATTRIBUTES].name : field;
 }
 
 export function where(field: Field, operator: '=' | '!=' | 'STARTS_WITH', text: string): string {

@@ -24,6 +24,7 @@ import {
   type RunWorkflow,
 } from './messages/run';
 import { runEnded } from './messages/schedule';
+import { alertOfEnd } from './run-alert';
 import { type Ending, RunAttempts } from './run-attempts';
 
 /** Long enough for the gateway to turn back a parked task that it holds. */
@@ -112,6 +113,7 @@ async function live(input: RunInput, root: CancellationScope): Promise<RunEnd> {
 
   const end = showEnd(attempts, ending);
   if (reportsEnd) await tellSchedule(input, end);
+  await alertOfEnd(input, { ...attempts.progress, ...(ending === 'withdrawn' ? {} : ending) });
   if (end.state !== 'FAILED') return end;
   const error = attempts.progress.attempts.at(-1)?.error;
   throw ApplicationFailure.nonRetryable(error?.message ?? 'The run failed', error?.type, end);

@@ -23,6 +23,10 @@ export const alertSchema = z.object({
   runId: z.string().optional(),
   handler: z.string().optional(),
   queue: z.string().optional(),
+  webhook: z
+    .object({ state: z.enum(['DELIVERED', 'RETRYING', 'FAILED']), error: z.string().optional() })
+    .optional()
+    .meta({ description: 'In lists, once a post to `alertWebhook` has been tried: how that stands.' }),
 });
 export type Alert = z.infer<typeof alertSchema>;
 

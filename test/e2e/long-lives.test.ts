@@ -5,6 +5,7 @@ import { temporal } from '@temporalio/proto';
 import type { TestWorkflowEnvironment } from '@temporalio/testing';
 import { Worker } from '@temporalio/worker';
 import { createActivities } from '../../activities';
+import { readSettings } from '../../cli/settings';
 import { digestOf } from '../../domain/digest';
 import { jobRunId, scheduleWorkflowId } from '../../domain/ids';
 import { jobBodySchema, jobInput } from '../../domain/run/job';
@@ -46,18 +47,18 @@ beforeAll(async () => {
 
   const { client } = env;
   const log = createLog('error');
+  const tenants = new TenantDirectory(client);
   const platform = await Worker.create({
     connection: env.nativeConnection,
     taskQueue: PLATFORM_QUEUE,
     workflowBundle: { codePath: WORKFLOW_BUNDLE_PATH },
-    activities: createActivities({ client, log }),
+    activities: createActivities({ ...readSettings({}), client, tenants, log, secret: 'secret' }),
   });
   const running = platform.run();
   stops.push(() => (platform.shutdown(), running));
 
   const ports = await reservePorts();
   const [host, port] = ['127.0.0.1', ports.take()];
-  const tenants = new TenantDirectory(client);
   const gateway = await startGateway({ client, tenants, log, host, port, secret: 'secret', replicas: 1 });
   stops.push(ports.release, gateway.stop);
 

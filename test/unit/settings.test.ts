@@ -14,6 +14,8 @@ test('unset and blank variables give the defaults', () => {
     temporalPort: 7233,
     uiPort: 8233,
     webhookAllow: [],
+    unclaimedAfterMs: 300_000,
+    overdueAfterMs: 60_000,
     gatewayReplicas: 1,
     logLevel: 'info',
   });
@@ -42,6 +44,8 @@ test.each([
   ['NEVERLOST_HOST', 'http://localhost', 'no scheme or port'],
   ['NEVERLOST_RETENTION', '30', 'has no unit'],
   ['NEVERLOST_RETENTION', '5m', 'outside 1h to'],
+  ['NEVERLOST_UNCLAIMED_AFTER', '300', 'has no unit'],
+  ['NEVERLOST_OVERDUE_AFTER', '10ms', 'outside 1s to'],
   ['NEVERLOST_LOG_LEVEL', 'loud', 'trace, debug'],
   ['NEVERLOST_WEBHOOK_ALLOW', '10.0.0.0/33', 'CIDRs'],
   ['NEVERLOST_TLS_CERT', '/no/such/file', 'ENOENT'],

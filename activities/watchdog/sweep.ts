@@ -1,0 +1,36 @@
+import { status } from '@grpc/grpc-js';
+import { grpcCodeOf } from '../../temporal-config/connection';
+import type { WatchdogState } from '../../workflows/messages/watchdog';
+import { patrolOverdue } from './overdue';
+import { type Patrol, sweepPauseMs } from './patrol';
+import { patrolStopped } from './stopped';
+import { patrolReclaimed, patrolUnclaimed } from './unclaimed';
+import { patrolZones } from './zones';
+
+/** Takes each walk one page further. With nothing wrong that is four empty lists, however many tenants there are. */
+export function sweepWith(
+  patrol: Patrol,
+): (state: WatchdogState) => Promise<{ state: WatchdogState; pauseMs: number }> {
+  async function step<State>(
+    walk: (patrol: Patrol, state?: State) => Promise<State>,
+    state: State | undefined,
+  ): Promise<State | undefined> {
+    try {
+      return await walk(patrol, state);
+    } catch (err) {
+      patrol.log.warn({ err }, 'The watchdog could not read visibility');
+      // A page token does not outlive a change of visibility store, so that walk begins again.
+      return grpcCodeOf(err) === status.INVALID_ARGUMENT ? undefined : state;
+    }
+  }
+  return async ({ overdue, stopped, unclaimed, reclaimed, zones }) => ({
+    state: {
+      overdue: await step(patrolOverdue, overdue),
+      stopped: await step(patrolStopped, stopped),
+      reclaimed: await step(patrolReclaimed, reclaimed),
+      unclaimed: await step(patrolUnclaimed, unclaimed),
+      zones: await step(patrolZones, zones),
+    },
+    pauseMs: sweepPauseMs(patrol),
+  });
+}
