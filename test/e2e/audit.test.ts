@@ -36,7 +36,7 @@ async function deleteWorkflow(workflowId: string) {
   });
 }
 
-test.each([
+test.concurrent.each([
   ['grid', { every: '1s', overlap: 'ALLOW', misfire: { policy: 'RUN_ALL' } }],
   ['chain', { every: '1s', anchor: 'completion' }],
 ])('a %s of fires adds up, until the workflow of a run is deleted', async (id, timing) => {
@@ -69,33 +69,39 @@ test.each([
   });
 });
 
-test('fires that wait their turn are accounted for, and those of a pause are no fires', async () => {
-  const definition = { every: '1s', handler: 'work', queue: 'nobody', misfire: { policy: 'RUN_ALL' } };
-  const { body: created } = await tenant.put('/v1/schedules/owing', definition);
-  await until('three are owed', async () => (await tenant.get('/v1/schedules/owing')).body.owedFires >= 3);
-  const { body: paused } = await tenant.post('/v1/schedules/owing/pause');
-  const pausedAt = Date.parse(paused.pause.at);
-  await until('the pause has had fires', () => Date.now() > pausedAt + 2000);
+test.concurrent(
+  'fires that wait their turn are accounted for, and those of a pause are no fires',
+  async () => {
+    const definition = { every: '1s', handler: 'work', queue: 'nobody', misfire: { policy: 'RUN_ALL' } };
+    const { body: created } = await tenant.put('/v1/schedules/owing', definition);
+    await until('three are owed', async () => (await tenant.get('/v1/schedules/owing')).body.owedFires >= 3);
+    const { body: paused } = await tenant.post('/v1/schedules/owing/pause');
+    const pausedAt = Date.parse(paused.pause.at);
+    await until('the pause has had fires', () => Date.now() > pausedAt + 2000);
 
-  const fires = Math.floor((pausedAt - Date.parse(created.createdAt)) / 1000);
-  expect(await auditOf('owing', { from: '2020-01-01T00:00:00Z' })).toMatchObject({
-    ...{ fires, accounted: fires, waiting: fires - 1, unaccounted: [], states: { QUEUED: 1 } },
-    ...{ from: created.createdAt, reachesBackTo: created.createdAt },
-  });
-});
+    const fires = Math.floor((pausedAt - Date.parse(created.createdAt)) / 1000);
+    expect(await auditOf('owing', { from: '2020-01-01T00:00:00Z' })).toMatchObject({
+      ...{ fires, accounted: fires, waiting: fires - 1, unaccounted: [], states: { QUEUED: 1 } },
+      ...{ from: created.createdAt, reachesBackTo: created.createdAt },
+    });
+  },
+);
 
-test('a record that covers many fires accounts for those of a range that ends before it', async () => {
-  const definition = { every: '1s', handler: 'work', queue: 'nobody', paused: true };
-  const createdAt = Date.parse((await tenant.put('/v1/schedules/covering', definition)).body.createdAt);
-  await until('four fires have passed', () => Date.now() > createdAt + 4100);
-  await tenant.post('/v1/schedules/covering/resume', { catchUp: true });
+test.concurrent(
+  'a record that covers many fires accounts for those of a range that ends before it',
+  async () => {
+    const definition = { every: '1s', handler: 'work', queue: 'nobody', paused: true };
+    const createdAt = Date.parse((await tenant.put('/v1/schedules/covering', definition)).body.createdAt);
+    await until('four fires have passed', () => Date.now() > createdAt + 4100);
+    await tenant.post('/v1/schedules/covering/resume', { catchUp: true });
 
-  const audit = await auditOf('covering', { from: iso(createdAt + 2000), to: iso(createdAt + 3001) });
-  expect(audit).toMatchObject({ fires: 2, accounted: 2, waiting: 0, states: { QUEUED: 2 } });
-  await tenant.delete('/v1/schedules/covering');
-});
+    const audit = await auditOf('covering', { from: iso(createdAt + 2000), to: iso(createdAt + 3001) });
+    expect(audit).toMatchObject({ fires: 2, accounted: 2, waiting: 0, states: { QUEUED: 2 } });
+    await tenant.delete('/v1/schedules/covering');
+  },
+);
 
-test("another tenant's schedule is not found, and a backward range is refused", async () => {
+test.concurrent("another tenant's schedule is not found, and a backward range is refused", async () => {
   await tenant.put('/v1/schedules/mine', { every: '1d', handler: 'work' });
   expect((await (await newTenant()).get('/v1/schedules/mine/audit')).status).toBe(404);
   const { status, body } = await tenant.get(`/v1/schedules/mine/audit?from=${iso(2e12)}&to=${iso(1e12)}`);

@@ -117,7 +117,8 @@ export class Witness {
     const timelines = state.deleted ? [] : [activePeriods(state, world.now)];
     for (const periods of [expectation!.periods, ...timelines]) {
       // The end of a run, read from a clock that has stepped back, does not say when the next fire was.
-      const isChainBent = world.steppedBackFromAt > 0 && periods.some(({ timing }) => timing.anchor === 'completion');
+      const isChainBent =
+        world.steppedBackFromAt > 0 && periods.some(({ timing }) => timing.anchor === 'completion');
       const violations = violationsOf({ periods, entries, accepted });
       const violation = violations.find(({ rule }) => !isChainBent || rule !== 'missing');
       const source = periods === expectation!.periods ? 'commands' : 'timeline';
