@@ -1,0 +1,29 @@
+import { MockActivityEnvironment } from '@temporalio/testing';
+import type { Delivery } from '../../../sdk';
+import { Attempts } from '../../../sdk/worker/attempts';
+
+afterEach(() => jest.useRealTimers());
+
+it.each([
+  [60_000, 20_000],
+  [1500, 500],
+  [3_600_000, 30_000],
+  [undefined, 30_000],
+])(
+  'with a timeout of %s ms, beats every %s ms from the start to the end',
+  async (heartbeatTimeoutMs, gapMs) => {
+    const environment = new MockActivityEnvironment({ activityType: 'work', heartbeatTimeoutMs });
+    const onBeat = jest.fn();
+    environment.on('heartbeat', onBeat);
+    jest.useFakeTimers();
+    const work = () => new Promise((resolve) => setTimeout(resolve, gapMs * 3.5));
+    const attempts = new Attempts({ handlers: new Map([['work', work]]), queue: 'default', log: console });
+    const running = environment.run(attempts.take, {} as Delivery);
+
+    await jest.advanceTimersByTimeAsync(gapMs - 1);
+    expect(onBeat).toHaveBeenCalledTimes(0);
+    await jest.advanceTimersByTimeAsync(gapMs * 10);
+    await running;
+    expect(onBeat).toHaveBeenCalledTimes(3);
+  },
+);
