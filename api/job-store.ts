@@ -1,4 +1,4 @@
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { jobRunId } from '../domain/ids';
 import { toInstant } from '../domain/instant';
 import { type RunDescription, runOf, stateOf } from '../domain/run/description';
@@ -8,11 +8,16 @@ import type { Run } from '../domain/run/run';
 import { describeRun } from '../temporal-config/describe-run';
 import { WORKFLOW_TYPES } from '../temporal-config/names';
 import { QuotaExceededError } from '../tenants/admission';
-import { headerOfRun, replaceJob, runOptions, type RunWorkflow } from '../workflows/messages/run';
+import { headerOfRun, replaceJob, runOptions, type RunWorkflow, wakeRun } from '../workflows/messages/run';
 import { ApiError, invalidField } from './problem';
 import type { TenantContext } from './route';
-import { isClosed } from './schedule-store';
+import { unlessClosed } from './closed-workflow';
 import { checkIndexable } from './validation';
+
+/** Temporal adds a second to the delay at each continue-as-new. This leaves room for other replicas' too. */
+const DELAY_MARGIN_MS = 10_000;
+
+type JobAnswer = { status: number; body: Run };
 
 /** Starts a job or a retry of one, within the quota. If the id is taken, it gives the run that has it. */
 export async function startJobRun(
@@ -62,13 +67,14 @@ function checkRunAt({ runAt }: JobBody, now: number): void {
   throw invalidField('runAt', runAt, `must be 30 days out at most, which is now ${toInstant(latestAt)}`);
 }
 
-async function replace({ client }: TenantContext, runId: string, input: RunInput): Promise<string> {
-  try {
-    return await client.workflow.getHandle(runId).executeUpdate(replaceJob, { args: [input] });
-  } catch (error) {
-    if (isClosed(error)) return 'closed';
-    throw error;
-  }
+/**
+ * Temporal holds a workflow that continues as new until its predecessor's start delay has passed, so a
+ * job that moves earlier must be woken. If we die before that, the caller has had no answer: its repeat
+ * wakes the job, and with no repeat the job runs at the time that was last answered.
+ */
+async function wakeIfHeldPast(client: Client, run: RunDescription, neededAt: number): Promise<void> {
+  if ((run.delayedUntilAt ?? 0) <= neededAt) return;
+  await unlessClosed(client.workflow.getHandle(run.id).executeUpdate(wakeRun));
 }
 
 function canceled(jobId: string): ApiError {
@@ -77,17 +83,14 @@ function canceled(jobId: string): ApiError {
 }
 
 /** A new job costs one call to Temporal: its answer is made from what was sent. */
-export async function putJob(
-  context: TenantContext,
-  jobId: string,
-  body: JobBody,
-): Promise<{ status: number; body: Run }> {
+async function createOrReplace(context: TenantContext, jobId: string, body: JobBody): Promise<JobAnswer> {
+  const { client } = context;
   const now = Date.now();
   checkRunAt(body, now);
   const id = jobRunId(context.tenant.id, jobId);
   const input = jobInput(context.tenant.id, jobId, body, now);
   const fresh = { id, header: headerOfRun(input), progress: { attempts: [] }, createdAt: now };
-  const answer = (status: number, run: RunDescription): { status: number; body: Run } => ({
+  const answer = (status: number, run: RunDescription): JobAnswer => ({
     status,
     body: { ...runOf(run, Date.now()), payload: body.payload },
   });
@@ -97,15 +100,28 @@ export async function putJob(
   let existing = await startJobRun(context, id, input);
   if (!existing) return answer(201, fresh);
   if (stateOf(existing, Date.now()) === 'SCHEDULED' && !(isSame(existing) && body.runAt !== undefined)) {
-    const outcome = await replace(context, id, input);
+    const outcome = await unlessClosed(
+      client.workflow.getHandle(id).executeUpdate(replaceJob, { args: [input] }),
+    );
     const { idempotencyKey } = existing.header;
-    if (outcome === 'replaced') return answer(200, { ...fresh, header: { ...fresh.header, idempotencyKey } });
+    if (outcome === 'replaced') {
+      await wakeIfHeldPast(client, existing, input.enqueueAt - DELAY_MARGIN_MS);
+      return answer(200, { ...fresh, header: { ...fresh.header, idempotencyKey } });
+    }
     if (outcome === 'canceled') throw canceled(jobId);
-    existing = (await describeRun(context.client, id)) ?? existing;
+    existing = (await describeRun(client, id)) ?? existing;
   }
   const state = stateOf(existing, Date.now());
   if (state === 'CANCELED') throw canceled(jobId);
-  if (isSame(existing)) return answer(200, existing);
+  if (isSame(existing)) {
+    await wakeIfHeldPast(client, existing, Math.max(existing.header.dueAt, Date.now()));
+    return answer(200, existing);
+  }
   const detail = `The job ${jobId} came due with another body, and can no longer be changed: choose another id`;
   throw new ApiError('job_conflict', detail, { state });
+}
+
+/** PUTs of one id take turns: each replacement aborts the updates that wait behind it. */
+export function putJob(context: TenantContext, jobId: string, body: JobBody): Promise<JobAnswer> {
+  return context.turns.take(jobRunId(context.tenant.id, jobId), () => createOrReplace(context, jobId, body));
 }

@@ -1,24 +1,19 @@
 import { type RunDescription, runOf } from '../domain/run/description';
 import { isRunIdOf } from '../domain/ids';
 import { cancelRun } from '../workflows/messages/run';
+import { unlessClosed } from './closed-workflow';
 import { ApiError } from './problem';
 import type { Answer, TenantContext } from './route';
 import { findRun } from './run-reading';
-import { isClosed } from './schedule-store';
 
 /** The run, if this call saw it end. */
 async function requestCancel(context: TenantContext, runId: string): Promise<RunDescription | undefined> {
-  try {
-    const run = await context.client.workflow.getHandle(runId).executeUpdate(cancelRun);
-    // A job that is being replaced is withdrawn, and lives on in its next workflow run.
-    if (run === 'WITHDRAWN') return await requestCancel(context, runId);
-    if (run === 'RUNNING') return undefined;
-    if (run.header.jobId !== undefined) context.admission.release(context.tenant.id, runId, ['pendingJobs']);
-    return run;
-  } catch (error) {
-    if (isClosed(error)) return undefined;
-    throw error;
-  }
+  const run = await unlessClosed(context.client.workflow.getHandle(runId).executeUpdate(cancelRun));
+  // A job that is being replaced is withdrawn, and lives on in its next workflow run.
+  if (run === 'WITHDRAWN') return requestCancel(context, runId);
+  if (run === undefined || run === 'RUNNING') return undefined;
+  if (run.header.jobId !== undefined) context.admission.release(context.tenant.id, runId, ['pendingJobs']);
+  return run;
 }
 
 /** 200 only when no attempt is running and none will start. Undefined if the tenant has no such run. */

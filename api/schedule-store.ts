@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { status } from '@grpc/grpc-js';
-import { type Client, WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, WithStartWorkflowOperation } from '@temporalio/client';
 import { isSubMinute } from '../domain/calendar/rate';
 import { scheduleWorkflowId } from '../domain/ids';
 import { PRIORITIES } from '../domain/run/lead';
@@ -18,19 +18,13 @@ import {
   scheduleState,
   type ScheduleWorkflow,
 } from '../workflows/messages/schedule';
+import { unlessClosed } from './closed-workflow';
 
 const REPEAT_AFTER_MS = 50;
-/** The server's failure type for an update whose workflow closed before it answered. */
-const CLOSED_UNDER_UPDATE = 'AcceptedUpdateCompletedWorkflow';
 
 export interface Outcome {
   reply: Reply;
   memo?: ScheduleMemo;
-}
-
-/** Whether an update failed because its workflow has closed, or never was. */
-export function isClosed(error: unknown): boolean {
-  return error instanceof WorkflowNotFoundError || isRefusal(error, CLOSED_UNDER_UPDATE);
 }
 
 /** Undefined for a schedule that has been deleted or not yet saved. */
@@ -61,25 +55,21 @@ export class StoredSchedule {
 
   /** Needs a worker. A terminated workflow answers too, so `describe` first. */
   async state(): Promise<ScheduleState | undefined> {
-    try {
-      const state = await this.client.workflow.getHandle(this.workflowId).query(scheduleState);
-      return state?.deleted ? undefined : state;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      throw error;
-    }
+    const state = await unlessClosed(this.client.workflow.getHandle(this.workflowId).query(scheduleState));
+    return state?.deleted ? undefined : state;
   }
 
   /** Repeats a command that was turned away unread, until the caller's deadline fails the call. */
   async send(command: Command): Promise<Outcome> {
     for (; ; await sleep(REPEAT_AFTER_MS)) {
       try {
-        return await this.update(command);
+        const outcome = await unlessClosed(this.update(command));
+        if (outcome) return outcome;
+        if (command.type !== 'put') return { reply: { refused: 'not_found' } };
       } catch (error) {
-        if (isClosed(error) && command.type !== 'put') return { reply: { refused: 'not_found' } };
         const code = grpcCodeOf(error);
         const isContended = code === status.ABORTED || code === status.RESOURCE_EXHAUSTED;
-        if (!isClosed(error) && !isRefusal(error, BUSY) && !isContended) throw error;
+        if (!isRefusal(error, BUSY) && !isContended) throw error;
       }
     }
   }

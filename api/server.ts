@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
+import type { Duplex } from 'node:stream';
 import { Admission } from '../tenants/admission';
 import { createApp } from './app';
+import { ApiError } from './problem';
 import type { Services } from './route';
 import { ROUTES } from './routes';
 import { Turns } from './turns';
@@ -24,11 +26,25 @@ export interface Api {
   stop(): Promise<void>;
 }
 
+/** Node refuses what it cannot parse before Express sees it, and by itself with an empty answer. */
+function refuseUnreadable({ code }: NodeJS.ErrnoException, socket: Duplex): void {
+  if (!socket.writable || !code?.startsWith('HPE_')) return void socket.destroy();
+  const { problem } =
+    code === 'HPE_HEADER_OVERFLOW'
+      ? new ApiError('headers_too_large', `The URL and headers must be ${http.maxHeaderSize} bytes at most`)
+      : new ApiError('invalid_request', 'The request is not HTTP/1.1: check that its URL is percent-encoded');
+  const head = [`HTTP/1.1 ${problem.status} ${problem.title}`, 'Content-Type: application/problem+json'];
+  socket.end([...head, 'Connection: close', '', JSON.stringify(problem)].join('\r\n'), () =>
+    socket.destroy(),
+  );
+}
+
 export async function startApi({ adminKey, host, port, tls, ...given }: ApiOptions): Promise<Api> {
   const services = { ...given, admission: new Admission(given.client), turns: new Turns() };
   const app = createApp(ROUTES, services, adminKey);
   const options = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: RECEIVE_MS };
   const server = tls ? https.createServer({ ...options, ...tls }, app) : http.createServer(options, app);
+  server.on('clientError', refuseUnreadable);
   await once(server.listen({ port, host, backlog: 4096 }), 'listening');
 
   return {

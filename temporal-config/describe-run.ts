@@ -44,6 +44,7 @@ export function descriptionOf(info: ExecutionInfo): RunDescription | undefined {
     header,
     progress: memoField<RunProgress>(info, 'progress') ?? { attempts: [] },
     createdAt: epochMsIf(info.startTime) ?? header.dueAt,
+    delayedUntilAt: epochMsIf(info.executionTime),
     closedAt: epochMsIf(info.closeTime),
   };
 }

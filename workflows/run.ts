@@ -22,6 +22,7 @@ import {
   replaceJob,
   runOptions,
   type RunWorkflow,
+  wakeRun,
 } from './messages/run';
 import { runEnded } from './messages/schedule';
 import { alertOfEnd } from './run-alert';
@@ -85,6 +86,7 @@ async function live(input: RunInput, root: CancellationScope): Promise<RunEnd> {
     else if (message.type === 'reportEnd') reportsEnd = true;
     else if (Date.now() < (message.beforeAt ?? Infinity)) attempts.withdraw();
   });
+  setHandler(wakeRun, () => undefined);
   setHandler(cancelRun, async () => {
     attempts.cancel('canceled');
     // The server cancels a delivery that nobody holds in the same step, so any timer loses to that.

@@ -22,6 +22,7 @@ export const PROBLEM_STATUSES = {
   unsupported_encoding: 415,
   quota_exceeded: 429,
   rate_limited: 429,
+  headers_too_large: 431,
   internal: 500,
   unavailable: 503,
 } as const;

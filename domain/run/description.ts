@@ -15,6 +15,8 @@ export interface RunDescription {
   header: RunHeader;
   progress: RunProgress;
   createdAt: number;
+  /** Unless an update wakes it, the workflow does nothing before this. */
+  delayedUntilAt?: number;
   closedAt?: number;
   /** The delivery that is on the tenant's queue, or with a worker or the gateway once `started`. */
   delivery?: HandOff & { started?: Stamp; cancelRequested: boolean };

@@ -14,6 +14,9 @@ export const cancelRun = defineUpdate<RunDescription | 'RUNNING' | 'WITHDRAWN'>(
 /** Puts another job in the place of one that is not yet due. The idempotency key stays. */
 export const replaceJob = defineUpdate<'replaced' | 'due' | 'canceled', [RunInput]>('replace');
 
+/** Does nothing, but like any update it ends the server's delay before a workflow's first task. */
+export const wakeRun = defineUpdate('wake');
+
 /** From a schedule to one of its runs. */
 export const fromSchedule = defineSignal<[RunMessage]>('fromSchedule');
 

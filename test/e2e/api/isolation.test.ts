@@ -144,7 +144,9 @@ test('labels and searches with quotes, wildcards and query keywords stay text', 
     expect(JSON.stringify(items)).not.toContain(SECRET);
     if (text !== 'a_b') await answered(400, api.get(`/v1/runs?scheduleId=${encoded}`));
   }
-  for (const search of ['%25', 's_', '%27']) await listHolds(api, `/v1/schedules?search=${search}`, []);
+  await answered(201, api.put('/v1/schedules/no', IDLE));
+  await listHolds(api, '/v1/schedules?search=n', ['no']);
+  for (const search of ['%25', 'n_', '%27']) await listHolds(api, `/v1/schedules?search=${search}`, []);
 });
 
 test('scenario 18: equal ids, and names that join to the same text, share nothing', async () => {

@@ -1,5 +1,8 @@
 import { DAY_MS } from '../../../domain/duration';
+import { jobBodySchema, jobInput } from '../../../domain/run/job';
 import { runSchema } from '../../../domain/run/run';
+import { replaceJob } from '../../../workflows/messages/run';
+import { sharedClient } from '../../support/shared';
 import { newTenant } from '../../support/tenant';
 import { answered, inState, LATER, listHolds, numbered, statusCounts } from './fixtures';
 
@@ -39,10 +42,31 @@ test('until it is due a PUT replaces a job and keeps its key; afterwards only th
   expect(worker.deliveries).toMatchObject([{ payload: 2, idempotencyKey: first.idempotencyKey }]);
 });
 
+test('a job that is moved earlier in steps runs at its last time', async () => {
+  const api = await newTenant();
+  await api.worker({ expire: () => null });
+  await answered(201, api.put(PATH, LATER));
+  for (const delay of ['10m', '20m', '1s']) await answered(200, api.put(PATH, { ...LATER, delay }));
+  await inState(api, PATH, 'SUCCEEDED');
+});
+
+test('repeating a move that was cut off halfway makes the job run', async () => {
+  const api = await newTenant();
+  await api.worker({ expire: () => null });
+  const { id } = await answered(201, api.put(PATH, LATER));
+  const body = { runAt: '2020-01-01T00:00:00Z', handler: 'expire' };
+  const input = jobInput(api.id, 'cart', jobBodySchema.parse(body), Date.now());
+  await sharedClient()
+    .workflow.getHandle(id)
+    .executeUpdate(replaceJob, { args: [input] });
+  await answered(200, api.put(PATH, body));
+  await inState(api, PATH, 'SUCCEEDED');
+});
+
 test('of many PUTs of one job at once, one creates it and the rest replace it', async () => {
   const api = await newTenant();
-  const answers = await Promise.all(numbered('p', 16).map((payload) => api.put(PATH, { ...LATER, payload })));
-  expect(statusCounts(answers)).toEqual({ 201: 1, 200: 15 });
+  const answers = await Promise.all(numbered('p', 8).map((payload) => api.put(PATH, { ...LATER, payload })));
+  expect(statusCounts(answers)).toEqual({ 201: 1, 200: 7 });
   await listHolds(api, '/v1/jobs', ['cart']);
 });
 

@@ -74,6 +74,7 @@ test.each([
   ['a body that unpacks to a huge one', 413, 'body_too_large', JOB, gzipSync(' '.repeat(2_000_000)), gzip],
   ['a body that is not the gzip it claims', 400, 'invalid_json', JOB, '{}', gzip],
   ['an unknown encoding', 415, 'unsupported_encoding', JOB, '{}', { 'Content-Encoding': 'rot13' }],
+  ['a huge URL', 431, 'headers_too_large', `get /v1/runs?cursor=${'c'.repeat(20_000)}`, undefined, {}],
   ['an unknown path', 404, 'not_found', 'get /v1/crons', undefined, {}],
   ['a wrong method', 405, 'method_not_allowed', 'delete /v1/jobs/j', undefined, {}],
 ])('%s is refused with a problem document', async (_what, status, code, call, body, headers) => {
