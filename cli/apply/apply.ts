@@ -7,7 +7,7 @@ import { carryOut, type Outcome } from './carry-out';
 import { diffLines, reportOf } from './diff';
 import { leftOver, setOf, type Step, stepFor } from './plan';
 import { readScheduleFile, type ScheduleFile } from './read-file';
-import { readStored } from './stored';
+import { awaitListed, readStored } from './stored';
 
 const MAX_NAMED = 10;
 /** Long work is worth more patience than a plain command: one lost call in thousands should not stop it. */
@@ -81,8 +81,8 @@ export async function apply(options: ApplyOptions): Promise<void> {
 
   const now = Date.now();
   if (!json && steps.length > 0) print([...steps.flatMap((step) => diffLines(step, now)), '']);
-  const outcome: Outcome = dryRun ? { done: new Set(), failures: new Map() } : await carryOut(client, steps);
-  const { created, updated, deleted } = tally(dryRun ? steps : [...outcome.done]);
+  const outcome: Outcome = dryRun ? { done: new Map(), failures: new Map() } : await carryOut(client, steps);
+  const { created, updated, deleted } = tally(dryRun ? steps : [...outcome.done.keys()]);
   if (json) {
     const changes = steps.map((step) => {
       return {
@@ -108,5 +108,9 @@ export async function apply(options: ApplyOptions): Promise<void> {
     remark([`In set ${set} but not in the file: ${named(gone)}. --prune deletes them.`]);
   const failure = failureOf(outcome, steps);
   if (failure) throw failure;
+  const saved = [...outcome.done.values()].filter((schedule) => schedule !== undefined);
+  if (!(await awaitListed(client, file, saved))) {
+    remark(['All is saved, but lists do not show it yet. Wait a moment before the next apply or export.']);
+  }
   if (options.exitCode && steps.length > 0) process.exitCode = EXIT.finding;
 }

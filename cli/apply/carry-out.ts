@@ -1,26 +1,29 @@
-import { isApiError, type NeverlostClient } from '../../sdk/client';
+import { isApiError, type NeverlostClient, type Schedule } from '../../sdk/client';
 import { CommandError, EXIT } from '../exit';
 import { explained, unlessMissing } from '../failure';
 import { type Step, stepFor } from './plan';
 import { forEach } from './stored';
 
 export interface Outcome {
-  done: Set<Step>;
+  /** With the schedule as it was saved. */
+  done: Map<Step, Schedule | undefined>;
   failures: Map<Step, CommandError>;
 }
 
-async function send({ schedules }: NeverlostClient, step: Step): Promise<void> {
+async function send({ schedules }: NeverlostClient, step: Step): Promise<Schedule | undefined> {
   const options = { ifMatch: step.current?.etag };
   try {
-    if (step.action === 'delete') await unlessMissing(schedules.delete(step.id, options));
-    else await schedules.put(step.id, step.body, options);
+    if (step.action !== 'delete') return await schedules.put(step.id, step.body, options);
+    await unlessMissing(schedules.delete(step.id, options));
+    return undefined;
   } catch (error) {
     if (!isApiError(error, 'precondition_failed')) throw error;
     // The other writer may be this very call, repeated after its answer was lost.
     const current = await unlessMissing(schedules.get(step.id));
     const isAsWanted = step.action === 'delete' ? !current : !stepFor(step, current);
-    if (!isAsWanted)
-      throw new CommandError(EXIT.conflict, 'was changed by someone else meanwhile, and is left as it is');
+    if (isAsWanted) return current;
+
+    throw new CommandError(EXIT.conflict, 'was changed by someone else meanwhile, and is left as it is');
   }
 }
 
@@ -29,14 +32,13 @@ async function send({ schedules }: NeverlostClient, step: Step): Promise<void> {
  * and only if all else was saved: a renamed schedule is never left with neither name.
  */
 export async function carryOut(client: NeverlostClient, steps: Step[]): Promise<Outcome> {
-  const outcome: Outcome = { done: new Set(), failures: new Map() };
+  const outcome: Outcome = { done: new Map(), failures: new Map() };
   let isHopeless = false;
 
   async function attempt(step: Step): Promise<void> {
     if (isHopeless) return;
     try {
-      await send(client, step);
-      outcome.done.add(step);
+      outcome.done.set(step, await send(client, step));
     } catch (error) {
       const failure = explained(error);
       if (!failure) throw error;

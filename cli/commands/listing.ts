@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { MAX_PAGE_SIZE } from '../../domain/api/page';
 import type { ApiOptions } from '../connect';
-import { type Line, print, printJson, remark } from '../terminal/output';
+import { type Line, print, printable, printJson, remark } from '../terminal/output';
 import { withProgress } from '../terminal/progress';
 import { defineCall, wholeNumber } from './define';
 
@@ -14,7 +14,14 @@ export interface ListOptions extends ApiOptions {
 
 /** `list`, which is also what `group` does when no command is named. */
 export function defineList(group: Command, description: string, examples: string[]): Command {
-  return defineCall(group, 'list', description, examples, { isDefault: true })
+  const refuseArguments = ({ args: [word] }: Command): void => {
+    const names = group.commands.map((command) => command.name()).join(', ');
+    if (word !== undefined)
+      group.error(`error: unknown command ${printable(JSON.stringify(word))}: use ${names}`);
+  };
+  return defineCall(group, 'list', `${description} (the default)`, examples, { isDefault: true })
+    .allowExcessArguments()
+    .hook('preAction', refuseArguments)
     .alias('ls')
     .option('-L, --limit <count>', 'the most to list', wholeNumber, DEFAULT_LIMIT)
     .addOption(new Option('--all', 'list every one').conflicts('limit'));
