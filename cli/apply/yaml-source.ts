@@ -9,7 +9,7 @@ import {
   parseAllDocuments,
   visit,
 } from 'yaml';
-import { withSpaceIndents } from '../import/manifest';
+import { pastedDebris, withSpaceIndents } from '../import/manifest';
 import type { Shape } from './file-schema';
 
 /** Far more than anchors for shared settings give. It stops aliases that multiply. */
@@ -94,8 +94,9 @@ export class YamlSource {
       });
     }
     for (const { code, pos, message } of [...document.errors, ...document.warnings]) {
-      if (code === 'BAD_SCALAR_START') needsQuotes(pos[0]);
-      else this.#fail(pos[0], `not valid YAML or JSON: ${message}`);
+      const debris = pastedDebris(text, pos[0]);
+      if (code === 'BAD_SCALAR_START' && !debris) needsQuotes(pos[0]);
+      else this.#fail(pos[0], `not valid YAML or JSON: ${debris ?? message}`);
     }
   }
 
@@ -114,6 +115,7 @@ export class YamlSource {
     if (value === null) return null;
     if (shape.type === 'string') return source;
     if (shape.type === 'boolean') return boolean ? boolean[1] !== undefined : value;
+    if (/^(integer|number)$/.test(shape.type ?? '') && /^\d+(\.\d+)?$/.test(source)) return Number(source);
     if (shape.type !== undefined || node.type !== 'PLAIN') return value;
 
     if (typeof value === 'number' && !isFaithful(value, source)) {

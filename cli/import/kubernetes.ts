@@ -5,7 +5,7 @@ import { cronSchema, expandMacro } from '../../domain/calendar/cron-expression';
 import { timezoneSchema } from '../../domain/calendar/zone-name';
 import { definitionFields } from '../../domain/schedule-definition';
 import { clockChangeSettings, withoutLongSteps } from './foreign-cron';
-import { Manifest, withSpaceIndents } from './manifest';
+import { Manifest, pastedDebris, withSpaceIndents } from './manifest';
 import { podCommandOf } from './pod-command';
 import {
   accepted,
@@ -163,8 +163,9 @@ export function importKubernetes(text: string, options: KubernetesOptions = {}):
   }
 
   const lines = new LineCounter();
+  const source = withSpaceIndents(text.replace(/\r\n?/g, '\n'));
   // Kubernetes reads YAML 1.1, where `yes` is true and `<<` merges.
-  const documents = parseAllDocuments(withSpaceIndents(text.replace(/\r\n?/g, '\n')), {
+  const documents = parseAllDocuments(source, {
     lineCounter: lines,
     version: '1.1',
     prettyErrors: false,
@@ -172,7 +173,8 @@ export function importKubernetes(text: string, options: KubernetesOptions = {}):
   for (const document of documents) {
     const [error] = document.errors;
     if (error) {
-      report.skip(lines.linePos(error.pos[0]).line, `not valid YAML: ${error.message}`);
+      const cause = pastedDebris(source, error.pos[0]) ?? error.message;
+      report.skip(lines.linePos(error.pos[0]).line, `not valid YAML: ${cause}`);
       continue;
     }
     report.entry(lines.linePos(document.range[0]).line, () => {

@@ -7,6 +7,14 @@ export function withSpaceIndents(text: string): string {
   return /^ +[^\s#]/m.test(text) ? text : text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
 }
 
+/** What pasting from a page or a chat has left on the line at `offset`, which the parser's own message would not name. */
+export function pastedDebris(text: string, offset: number): string | undefined {
+  const startAt = text.lastIndexOf('\n', offset - 1) + 1;
+  const [line = ''] = text.slice(startAt, startAt + 1000).split('\n');
+  if (line.startsWith('```')) return 'this line is a Markdown fence: remove it';
+  return line.includes('\u00a0') ? 'this line has a no-break space: type a plain one' : undefined;
+}
+
 function isEmpty(value: unknown): boolean {
   return (
     value === undefined || value === null || (typeof value === 'object' && Object.keys(value).length === 0)
