@@ -31,7 +31,6 @@ export function Chart({ title, bars }: { title: string; bars: Bar[] }): VNode {
             class={isFailed ? 'failed' : undefined}
             style={{
               height: `${(100 * valueMs) / (maxMs || 1)}%`,
-              maxWidth: bars.length < 8 ? '12%' : 'none',
             }}
             title={`${span(valueMs)}, ${localTime(at)}`}
           />

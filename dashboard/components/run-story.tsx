@@ -66,7 +66,8 @@ export function storyOf(run: Run): ComponentChildren {
         Waiting for a worker on <a href={href([])}>queue {queue}</a>.
       </>
     );
-  if (state === 'RUNNING') return `Attempt ${last?.number} on ${last?.worker}`;
+  if (state === 'SCHEDULED') return <>Due <Relative at={run.dueAt} /></>;
+ if (state === 'RUNNING') return `Attempt ${last?.number} on ${last?.worker}`;
   if (nextAttemptAt)
     return (
       <>

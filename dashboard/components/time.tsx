@@ -26,6 +26,11 @@ export function Relative({ at }: { at: string }): VNode {
   );
 }
 
+/** For a fire, which may pass between two reads of its schedule. */
+export function Countdown({ to }: { to: string }): VNode {
+  return Date.parse(to) > useNow() ? <Relative at={to} /> : <>due</>;
+}
+
 /** With no end, it counts up. */
 export function Elapsed({ from, to }: { from: string; to?: string }): VNode {
   const now = useNow();

@@ -13,8 +13,10 @@ export const MISFIRES = {
   SKIP: ['Skip them', 'Late fires are recorded as missed, but for the newest inside the window.'],
 } satisfies Explained;
 
+export const DEFAULT_WINDOWS: Record<string, string> = { RUN_ONCE: '1h', RUN_ALL: '30d', SKIP: '10s' };
+
 export const KINDS = {
-  cron: ['Cron', 'At times of day in one zone, through its clock changes.'],
+  cron: ['Cron', 'At set local times, in one zone.'],
   every: ['Interval', 'After each stretch of elapsed time.'],
 } satisfies Explained;
 

@@ -4,7 +4,7 @@ import { Choices, Field, FieldError, type FieldProps, useFieldError } from '../c
 import { Card } from '../components/page';
 import { READER_ZONE } from '../format';
 import type { Draft, FieldName, Label } from './draft';
-import { ANCHORS, DST_GAPS, DST_REPEATS, KINDS, MISFIRES, OVERLAPS } from './policies';
+import { ANCHORS, DEFAULT_WINDOWS, DST_GAPS, DST_REPEATS, KINDS, MISFIRES, OVERLAPS } from './policies';
 
 export interface SectionProps {
   draft: Draft;
@@ -65,7 +65,7 @@ export function Work(props: SectionProps & { isNew: boolean }): VNode {
           {...bind('id')}
           label="Id"
           readOnly={!props.isNew}
-          hint="Letters, digits and . _ : - It cannot change later."
+          hint="Letters, digits and . _ : - only. Fixed once saved."
         />
         <Field {...bind('description')} label="Description" hint="Optional. A search finds its words." />
         <Field {...bind('handler')} label="Handler" isCode hint="The name that your workers register." />
@@ -155,9 +155,11 @@ export function Timing(props: SectionProps): VNode {
 export function Policies(props: SectionProps): VNode {
   const bind = binder(props);
   const { draft, change } = props;
-  const choosePolicy = (policy: string): void =>
+  const defaultWindow = DEFAULT_WINDOWS[draft['misfire.policy']];
+ const choosePolicy = (policy: string): void =>
     change({
       'misfire.policy': policy,
+ ...(draft['misfire.window'] === defaultWindow && { 'misfire.window': '' }),
       // As in the API: to run every fire, none may be skipped.
       ...(policy === 'RUN_ALL' && draft.overlap === 'FORBID' && { overlap: 'QUEUE' }),
     });
@@ -174,7 +176,7 @@ export function Policies(props: SectionProps): VNode {
         <Field
           {...bind('misfire.window')}
           label="Misfire window"
-          placeholder="The policy's default"
+          placeholder={defaultWindow}
           hint="Older fires are recorded as missed, and you are alerted."
         />
         <Field

@@ -45,7 +45,9 @@ function waiting(queues: Queue[]): Concern[] {
 }
 
 /** One line for a schedule, or for the jobs of one handler, with its latest run. */
-function troubles({ items, nextCursor }: Page<Run>): Concern[] {
+function troubles(page: Page<Run>): Concern[] {
+ const items = page.items.filter(({ endedAt = '' }) => endedAt > instantAgo(DAY_MS));
+ const hasMore = page.nextCursor !== null && items.length === page.items.length;
   const groupOf = ({ scheduleId, handler }: Run): string => scheduleId ?? `~${handler}`;
   return [...new Set(items.map(groupOf))].slice(0, ROWS_PER_TROUBLE).map((group) => {
     const runs = items.filter((run) => groupOf(run) === group);
@@ -58,7 +60,7 @@ function troubles({ items, nextCursor }: Page<Run>): Concern[] {
       story: storyOf(latest),
       amount:
         total > 1
-          ? `${number(total)}${nextCursor ? '+' : ''} ${latest.scheduleId ? 'times' : `${latest.handler} jobs`}`
+          ? `${number(total)}${hasMore ? '+' : ''} ${latest.scheduleId ? 'times' : `${latest.handler} jobs`}`
           : undefined,
       when: <Relative at={latest.endedAt ?? latest.scheduledAt} />,
     };
@@ -95,7 +97,7 @@ export function Attention({ queues }: { queues?: Queue[] }): VNode {
   const live = useLive(
     (client) =>
       Promise.all(
-        TROUBLES.map((state) => client.runs.page({ state, from: instantAgo(DAY_MS), limit: RUNS_READ })),
+        TROUBLES.map((state) => client.runs.page({ state,  limit: RUNS_READ })),
       ),
     null,
     PACE_MS.summary,
@@ -105,7 +107,7 @@ export function Attention({ queues }: { queues?: Queue[] }): VNode {
   const data = rows?.length || queues ? rows : undefined;
   const aside = (
     <>
-      Due in the last 24 hours · <a href={href(['runs'], { state: TROUBLES.join() })}>See all</a>
+      Last 24 hours · <a href={href(['runs'], { state: TROUBLES.join() })}>See all</a>
     </>
   );
   return (

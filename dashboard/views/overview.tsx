@@ -4,7 +4,7 @@ import { Loaded } from '../components/loaded';
 import { Card, Heading, Notice } from '../components/page';
 import { State } from '../components/state';
 import { Table } from '../components/table';
-import { Relative, Time } from '../components/time';
+import { Countdown } from '../components/time';
 import { count, number, span } from '../format';
 import { PACE_MS, useLive } from '../live';
 import { href } from '../route';
@@ -35,7 +35,7 @@ function NextFires({ items, nextCursor }: Page<Schedule>): VNode {
           <a class="name" href={href(['schedules', id])}>
             {id}
           </a>
-          <span class="muted">{Date.parse(at) > Date.now() ? <Relative at={at} /> : <Time at={at} />}</span>
+          <span class="muted"><Countdown to={at} /></span>
         </li>
       ))}
       {nextCursor && <li class="small muted">Among the first {SCHEDULES_READ} active schedules.</li>}

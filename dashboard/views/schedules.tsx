@@ -6,7 +6,7 @@ import { Loaded } from '../components/loaded';
 import { Heading } from '../components/page';
 import { labelsOf, Outcomes, SCHEDULE_LOOKS, State } from '../components/state';
 import { type Column, PAGE_SIZE, Pager, Table } from '../components/table';
-import { Relative, Time } from '../components/time';
+import { Countdown, Time } from '../components/time';
 import { PACE_MS, useLive } from '../live';
 import { href, NEW_ID, type Query } from '../route';
 
@@ -35,7 +35,7 @@ export function NextFire({ nextFireAt, status }: Schedule): VNode {
   if (!nextFireAt) return <span class="muted">{status === 'ACTIVE' ? 'After this run' : 'None'}</span>;
   return (
     <>
-      <Relative at={nextFireAt} />
+      <Countdown to={nextFireAt} />
       <div class="small muted">
         <Time at={nextFireAt} />
       </div>
@@ -45,7 +45,7 @@ export function NextFire({ nextFireAt, status }: Schedule): VNode {
 
 const COLUMNS: Array<Column<Schedule>> = [
   {
-    title: 'Schedule',
+    title: 'Schedule', isName: true,
     cell: ({ id, handler, labels }) => (
       <>
         <a class="name" href={href(['schedules', id])}>
@@ -59,7 +59,6 @@ const COLUMNS: Array<Column<Schedule>> = [
   },
   {
     title: 'Timing',
-    isName: true,
     cell: ({ timingDescription, cron }) => (
       <>
         <div class="clamped">{timingDescription}</div>
