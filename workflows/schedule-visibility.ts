@@ -4,16 +4,29 @@ import type { ScheduleState } from '../domain/schedule/state';
 import { attributePairs } from './messages/attributes';
 import type { ScheduleMemo } from './messages/schedule';
 
+const OPEN_RUNS_NAMED = 3;
+
+function instant(at: number | undefined): string {
+  return at === undefined ? 'none' : new Date(at).toISOString();
+}
+
+/** Markdown. A tenant's free text, such as a note or a description, stays out of it. */
 function detailsOf({ deleted, open, staged }: ScheduleState): string {
-  const progress = (workflowInfo().memo as Partial<ScheduleMemo> | undefined)?.progress;
-  if (deleted || !progress) return `**DELETED**, with ${open.length} open runs`;
+  const { schedule, progress } = (workflowInfo().memo ?? {}) as Partial<ScheduleMemo>;
+  const named = open.slice(0, OPEN_RUNS_NAMED).map(({ id }) => `, \`${id}\``);
+  const openRuns = `- Open runs: ${open.length}${named.join('')}`;
+  if (deleted || !schedule || !progress) return `**DELETED**\n${openRuns}`;
+  const { cron, timezone, every, handler, queue, overlap, misfire } = schedule.definition;
   const { status, nextFireAt, owed, recent } = progress;
+  const timing = cron ? `\`${cron.replace(/\s+/g, ' ')}\` in \`${timezone}\`` : `every \`${every}\``;
   return [
-    `**${status}**`,
-    `Next fire: ${nextFireAt === undefined ? 'none' : new Date(nextFireAt).toISOString()}${staged ? ', staged' : ''}`,
-    `Open runs: ${open.length}. Fires owed: ${owed}`,
-    `Last run: ${recent[0] ? `${recent[0].state}, \`${recent[0].id}\`` : 'none'}`,
-  ].join('\n\n');
+    `**${status}**${schedule.pause ? ` since ${instant(schedule.pause.at)}` : ''}, ${timing}`,
+    `- Next fire: ${instant(nextFireAt)}${staged ? ', staged' : ''}`,
+    `- Last run: ${recent[0] ? `${recent[0].state}, \`${recent[0].id}\`` : 'none'}`,
+    openRuns,
+    `- Fires owed: ${owed}`,
+    `- Handler \`${handler}\` on queue \`${queue}\`, overlap \`${overlap}\`, misfire \`${misfire.policy}\``,
+  ].join('\n');
 }
 
 /** Keeps what the API, the watchdog and the Web UI read of a schedule in step with its state. */

@@ -25,7 +25,25 @@ export interface RunOptions {
   memo: { run: RunHeader };
   typedSearchAttributes: SearchAttributePair[];
   staticSummary: string;
+  staticDetails?: string;
   priority: Priority;
+}
+
+const KINDS: Record<Trigger, string> = {
+  SCHEDULE: 'Fire of',
+  JOB: 'Job',
+  MANUAL: 'Manual run of',
+  BACKFILL: 'Backfill of',
+  RETRY: 'Retry of',
+};
+
+/** Markdown for the Web UI, which shows the record of a skip or a miss as Completed. Temporal allows 400 bytes. */
+function summaryOf({ identity, template, verdict }: RunInput): string {
+  const { scheduleId, jobId, trigger, scheduledAt, covers } = identity;
+  const outcome = verdict ? `**${verdict.state}** (${verdict.reason}): ` : '';
+  const kind = covers ? `${covers.count} fires of` : KINDS[trigger];
+  const when = `${covers ? 'up to' : 'for'} ${new Date(scheduledAt).toISOString()}`;
+  return `${outcome}${kind} \`${scheduleId ?? jobId}\` ${when}, handler \`${template.handler}\``;
 }
 
 export function headerOfRun({ identity, template }: RunInput): RunHeader {
@@ -35,7 +53,7 @@ export function headerOfRun({ identity, template }: RunInput): RunHeader {
 /** How every run is started, as a schedule's child or as a job, so that all are listed and read alike. */
 export function runOptions(input: RunInput): RunOptions {
   const { tenantId, scheduleId, jobId, trigger, scheduledAt, dueAt } = input.identity;
-  const { handler, queue } = input.template;
+  const { queue } = input.template;
   const instants = { scheduledAt: new Date(scheduledAt), dueAt: new Date(dueAt) };
   return {
     taskQueue: PLATFORM_QUEUE,
@@ -44,7 +62,8 @@ export function runOptions(input: RunInput): RunOptions {
       ...{ tenant: tenantId, scheduleId, jobId, trigger, queue, state: 'OPEN' },
       ...instants,
     }),
-    staticSummary: `\`${handler}\` for \`${scheduleId ?? jobId}\`, ${instants.scheduledAt.toISOString()}`,
+    staticSummary: summaryOf(input),
+    staticDetails: input.verdict?.blockedBy && `Blocked by \`${input.verdict.blockedBy}\``,
     priority: { priorityKey: input.priority, fairnessKey: tenantId },
   };
 }
