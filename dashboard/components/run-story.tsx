@@ -66,8 +66,13 @@ export function storyOf(run: Run): ComponentChildren {
         Waiting for a worker on <a href={href([])}>queue {queue}</a>.
       </>
     );
-  if (state === 'SCHEDULED') return <>Due <Relative at={run.dueAt} /></>;
- if (state === 'RUNNING') return `Attempt ${last?.number} on ${last?.worker}`;
+  if (state === 'SCHEDULED')
+    return (
+      <>
+        Due <Relative at={run.dueAt} />
+      </>
+    );
+  if (state === 'RUNNING') return `Attempt ${last?.number} on ${last?.worker}`;
   if (nextAttemptAt)
     return (
       <>

@@ -156,10 +156,10 @@ export function Policies(props: SectionProps): VNode {
   const bind = binder(props);
   const { draft, change } = props;
   const defaultWindow = DEFAULT_WINDOWS[draft['misfire.policy']];
- const choosePolicy = (policy: string): void =>
+  const choosePolicy = (policy: string): void =>
     change({
       'misfire.policy': policy,
- ...(draft['misfire.window'] === defaultWindow && { 'misfire.window': '' }),
+      ...(draft['misfire.window'] === defaultWindow && { 'misfire.window': '' }),
       // As in the API: to run every fire, none may be skipped.
       ...(policy === 'RUN_ALL' && draft.overlap === 'FORBID' && { overlap: 'QUEUE' }),
     });

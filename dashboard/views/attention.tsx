@@ -46,8 +46,8 @@ function waiting(queues: Queue[]): Concern[] {
 
 /** One line for a schedule, or for the jobs of one handler, with its latest run. */
 function troubles(page: Page<Run>): Concern[] {
- const items = page.items.filter(({ endedAt = '' }) => endedAt > instantAgo(DAY_MS));
- const hasMore = page.nextCursor !== null && items.length === page.items.length;
+  const items = page.items.filter(({ endedAt = '' }) => endedAt > instantAgo(DAY_MS));
+  const hasMore = page.nextCursor !== null && items.length === page.items.length;
   const groupOf = ({ scheduleId, handler }: Run): string => scheduleId ?? `~${handler}`;
   return [...new Set(items.map(groupOf))].slice(0, ROWS_PER_TROUBLE).map((group) => {
     const runs = items.filter((run) => groupOf(run) === group);
@@ -95,10 +95,7 @@ function Concerns({ rows }: { rows: Concern[] }): VNode {
 
 export function Attention({ queues }: { queues?: Queue[] }): VNode {
   const live = useLive(
-    (client) =>
-      Promise.all(
-        TROUBLES.map((state) => client.runs.page({ state,  limit: RUNS_READ })),
-      ),
+    (client) => Promise.all(TROUBLES.map((state) => client.runs.page({ state, limit: RUNS_READ }))),
     null,
     PACE_MS.summary,
   );

@@ -35,7 +35,9 @@ function NextFires({ items, nextCursor }: Page<Schedule>): VNode {
           <a class="name" href={href(['schedules', id])}>
             {id}
           </a>
-          <span class="muted"><Countdown to={at} /></span>
+          <span class="muted">
+            <Countdown to={at} />
+          </span>
         </li>
       ))}
       {nextCursor && <li class="small muted">Among the first {SCHEDULES_READ} active schedules.</li>}

@@ -45,7 +45,8 @@ export function NextFire({ nextFireAt, status }: Schedule): VNode {
 
 const COLUMNS: Array<Column<Schedule>> = [
   {
-    title: 'Schedule', isName: true,
+    title: 'Schedule',
+    isName: true,
     cell: ({ id, handler, labels }) => (
       <>
         <a class="name" href={href(['schedules', id])}>

@@ -91,7 +91,10 @@ test('a tenant signs in, makes a schedule, runs it, sees why it failed and retri
   await tab.click('Overview', 'link');
   await tab.sees('Needs attention');
   await expectAccessible();
-  await tab.page.getByRole('region', { name: 'Needs attention' }).getByRole('link', { name: 'report' }).click();
+  await tab.page
+    .getByRole('region', { name: 'Needs attention' })
+    .getByRole('link', { name: 'report' })
+    .click();
   isBankDown = false;
   await tab.click('Retry');
   await tab.click('Retry run');
@@ -115,7 +118,13 @@ test('a tenant signs in, makes a schedule, runs it, sees why it failed and retri
 test('an edit keeps every other field, and one that was made meanwhile', async () => {
   const definition = {
     ...NIGHTLY,
-    ...{ dstGap: 'skip', dstRepeat: 'both', spread: '5m', maxRuns: 7, skipDates: ['2032-02-29', '2036-02-29'] },
+    ...{
+      dstGap: 'skip',
+      dstRepeat: 'both',
+      spread: '5m',
+      maxRuns: 7,
+      skipDates: ['2032-02-29', '2036-02-29'],
+    },
     ...{ startAt: '2030-11-03T06:30:15.250Z', endAt: '2090-01-01T00:00:00.000Z', heartbeatTimeout: 'off' },
     ...{ queue: 'q', payload: null, overlap: 'REPLACE', misfire: { policy: 'SKIP', window: '20s' } },
     ...{ retry: { jitter: 0, multiplier: 1.5 }, labels: { team: ' a=b ' }, description: 'two\nlines' },

@@ -131,7 +131,10 @@ test('it says when the API is away, keeps what it had, and then says why fires w
   await tab.page.getByText('The API is not answering').waitFor({ state: 'detached' });
   await until('a miss is listed', async () => (await tenant.get('/v1/runs?state=MISSED')).body.items[0]);
   await tab.open('runs?state=MISSED');
-  await tab.page.getByRole('link', { name: /^misfire (window|policy)$/ }).first().click();
+  await tab.page
+    .getByRole('link', { name: /^misfire (window|policy)$/ })
+    .first()
+    .click();
   await tab.page.getByLabel('Misfire window').and(tab.page.locator(':focus')).waitFor();
   await stack.close();
 }, 240_000);
