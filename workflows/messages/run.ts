@@ -2,6 +2,7 @@ import type { Priority, SearchAttributePair } from '@temporalio/common';
 import { defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { RunDescription, RunHeader } from '../../domain/run/description';
 import type { RunEnd, RunInput } from '../../domain/run/input';
+import type { Trigger } from '../../domain/run/run';
 import type { RunMessage } from '../../domain/schedule/plan';
 import { PLATFORM_QUEUE } from '../../temporal-config/names';
 import { attributePairs } from './attributes';
