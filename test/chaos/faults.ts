@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Part } from '../support/part';
 import type { Random } from '../support/random';
+import { until } from '../support/until';
 
 /** Longer than a workflow task may take, and than the heartbeat timeout. */
 const LONG_FREEZE_MS = 12_000;
+const RESTART_MS = 120_000;
 
 export interface Fault {
   part: Part;
@@ -49,6 +51,7 @@ export async function inflict({ part, signal, downMs }: Fault): Promise<void> {
   if (signal === 'SIGKILL') await part.kill();
   else part.freeze();
   await sleep(downMs);
-  if (signal === 'SIGKILL') await part.start();
-  else part.thaw();
+  if (signal === 'SIGSTOP') return part.thaw();
+  // As a supervisor would: a worker exits if its gateway is down when it starts.
+  await until(`${part.name} is up`, () => part.start().then(() => true), RESTART_MS);
 }
