@@ -78,7 +78,7 @@ export class Chaos {
     const { stack, teams, options } = this;
     const quotas = { subMinuteSchedules: options.schedules };
     for (let number = 1; number <= TENANTS; number += 1)
-      teams.push(new Team(stack, await newTenant(stack, { id: `team-${number}`, quotas })));
+      teams.push(new Team(stack, await newTenant(stack, { id: `team-${number}`, quotas }), options.log));
     await Promise.all(teams.map(({ worker }) => worker.start()));
     for (let index = 0; index < options.schedules; index += 1) {
       const random = this.random(10 + index);

@@ -10,6 +10,7 @@ import type { TestTenant } from '../support/tenant';
 import { readReceipts, type Receipt } from './receipts';
 
 const GIVE_UP_MS = 180_000;
+const SLOW_MS = 30_000;
 const REPEAT_AFTER_MS = 500;
 
 /** A lost hand-off is found by the heartbeat timeout, so that is short, and so are the backoffs. */
@@ -42,6 +43,7 @@ export class Team {
   constructor(
     stack: Stack,
     readonly tenant: TestTenant,
+    private readonly log: (line: string) => void,
   ) {
     this.logPath = join(stack.dataDir, `${tenant.id}.receipts`);
     writeFileSync(this.logPath, '');
@@ -65,6 +67,9 @@ export class Team {
       const answer = await this.tenant[method](path, body, headers).catch(() => undefined);
       if (answer?.status === 500) this.complaints.push(`${method} ${path} answered 500`);
       if (answer && answer.status < 500 && answer.status !== 429) {
+        const tookMs = Date.now() - sentAt;
+        if (tookMs > SLOW_MS)
+          this.log(`slow: ${method} ${path} answered ${answer.status} after ${tookMs} ms`);
         this.writes += Number(method !== 'get');
         this.repeatedWrites += Number(method !== 'get' && isRepeat);
         return { ...answer, sentAt, answeredAt: Date.now(), isRepeat };

@@ -9,7 +9,7 @@ import { check } from './step-rules';
 import { Witness } from './witness';
 import { type Step, World } from './world';
 
-const NEAR_MS = [-2000, -301, -300, -1, 0, 0, 1, 250];
+const NEAR_MS = [-2000, -2000, -301, -301, -300, -1, 0, 0, 1, 250];
 const YEAR_MS = 365 * 86_400_000;
 
 /** One seeded life of a schedule. It throws at the first thing that is wrong. */
@@ -86,7 +86,10 @@ export class History {
   }
 
   private request(): void {
-    this.world.requests.push(this.command());
+    const { world, random } = this;
+    const staged = world.runs.get(world.state.staged?.id ?? '');
+    if (staged && random.chance(0.2)) staged.stuck = true;
+    world.requests.push(this.command());
   }
 
   private crowd(): void {
@@ -120,10 +123,8 @@ export class History {
     const staged = world.runs.get(world.state.staged?.id ?? '');
     const run = staged && !staged.end ? staged : world.live[random.between(0, world.live.length - 1)];
     if (!run) return;
-    const roll = random.between(0, 9);
-    if (roll < 6) run.send({ type: 'cancel', reason: 'canceled' }, world.now);
-    else if (roll < 9) world.terminate(run);
-    else run.stuck = true;
+    if (random.chance(0.65)) run.send({ type: 'cancel', reason: 'canceled' }, world.now);
+    else world.terminate(run);
   }
 
   private continueAsNew(): void {

@@ -21,13 +21,15 @@ export class ModelRun {
   private readAt = 0;
   private doneAt = Infinity;
   private released = false;
-  private withdrawing = false;
+  /** Set while it obeys a withdrawal, which ends once the gateway has turned its delivery back. */
+  private withdrawnAt = Infinity;
 
   constructor(
     readonly id: string,
     readonly input: RunInput,
     private readonly workMs: number,
     private readonly outcome: 'SUCCEEDED' | 'FAILED',
+    private readonly turnBackMs: number,
   ) {}
 
   send(message: RunMessage, readAt: number): void {
@@ -49,17 +51,18 @@ export class ModelRun {
     }
     if (this.startedAt !== undefined) {
       if (now >= this.doneAt) this.end = { state: this.reason ? 'CANCELED' : this.outcome, endedAt: now };
-    } else if (this.reason || this.withdrawing) {
+    } else if (this.reason || now >= this.withdrawnAt) {
       this.end = { state: this.reason ? 'CANCELED' : 'WITHDRAWN', endedAt: now };
     }
   }
 
   private read(message: RunMessage, now: number): void {
     if (message.type === 'reportEnd') this.reportsEnd = true;
-    else if (message.type === 'go') [this.released, this.withdrawing] = [true, false];
-    else if (message.type === 'withdraw')
-      this.withdrawing ||= !this.released && now < (message.beforeAt ?? Infinity);
-    else {
+    else if (message.type === 'go') [this.released, this.withdrawnAt] = [true, Infinity];
+    else if (message.type === 'withdraw') {
+      const obeys = !this.released && this.startedAt === undefined && now < (message.beforeAt ?? Infinity);
+      if (obeys) this.withdrawnAt = Math.min(this.withdrawnAt, now + this.turnBackMs);
+    } else {
       this.reason ??= message.reason;
       if (this.startedAt !== undefined) this.doneAt = Math.min(this.doneAt, now + this.workMs / 4);
       this.doneAt = Math.ceil(this.doneAt);
@@ -68,7 +71,8 @@ export class ModelRun {
 
   private passageAt(now: number) {
     const { identity, expiresAt, held } = this.input;
-    if (this.startedAt !== undefined || (held && !this.released)) return undefined;
+    if (this.startedAt !== undefined || this.withdrawnAt < Infinity || (held && !this.released))
+      return undefined;
     return passage({ opensAt: identity.dueAt, closesAt: this.released ? undefined : expiresAt }, now);
   }
 
@@ -81,7 +85,10 @@ export class ModelRun {
 
   /** The next instant at which `think` or `offer` would do something, given when each can next happen. */
   nextAt(thinksAt: number, offeredAt: number): number {
-    const thoughtAt = Math.max(thinksAt, this.inbox.length > 0 ? this.readAt : this.doneAt);
+    const thoughtAt = Math.max(
+      thinksAt,
+      this.inbox.length > 0 ? this.readAt : Math.min(this.doneAt, this.withdrawnAt),
+    );
     const takenAt = Math.max(offeredAt, this.input.identity.dueAt);
     return this.passageAt(takenAt) === 'open' ? Math.min(thoughtAt, takenAt) : thoughtAt;
   }
@@ -90,7 +97,8 @@ export class ModelRun {
     if (this.end) return { ended: this.end };
     const started = this.startedAt !== undefined;
     const isHeld = started && now < this.doneAt;
-    const unsettled = !this.stuck && !isHeld && (started || this.inbox.length > 0);
+    const unsettled =
+      !this.stuck && !isHeld && (started || this.inbox.length > 0 || this.withdrawnAt < Infinity);
     return { started: isHeld, committed: false, unsettled };
   }
 

@@ -42,6 +42,7 @@ export function checkLiveness({ news, decision }: Step): void {
     !open.every(({ held, canceling }) => held && !canceling) || open.length === 0,
     'all its runs are held',
   );
+  check(wakeAt <= state.checkAt || !open.some(({ carried }) => carried), 'it never looks at a carried run');
   if (open.length > 0) return;
   const [next] = pause ? [] : owed;
   check(!next || wakeAt <= next.lastAt + offsetMs(state, next.version), 'it sleeps on a fire that it owes');

@@ -126,7 +126,7 @@ export class Witness {
     }
 
     let previousAt = -Infinity;
-    for (const { id, input } of this.dispatched()) {
+    for (const { id, input } of this.dispatched().filter(({ open }) => open?.alone)) {
       check(input.identity.scheduledAt > previousAt, `${id} is out of order`);
       previousAt = input.identity.scheduledAt;
     }

@@ -142,7 +142,13 @@ export class World {
     const { now, habits } = this;
     for (const { id, input } of starts) {
       if (this.runs.has(id)) throw new Error(`${id} is started twice`);
-      const run = new ModelRun(id, input, habits.workMs(), habits.fails() ? 'FAILED' : 'SUCCEEDED');
+      const run = new ModelRun(
+        id,
+        input,
+        habits.workMs(),
+        habits.fails() ? 'FAILED' : 'SUCCEEDED',
+        habits.lagMs(),
+      );
       this.runs.set(id, run);
       if (!input.verdict) this.live.push(run);
       else [run.end, run.reason] = [{ state: input.verdict.state, endedAt: now }, input.verdict.reason];
