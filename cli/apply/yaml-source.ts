@@ -93,6 +93,8 @@ export class YamlSource {
         },
       });
     }
+    const comment = document.errors.length > 0 && /^ *\/[/*]/m.exec(text);
+    if (comment) this.#fail(comment.index, 'a comment must start with #: change or remove this one');
     for (const { code, pos, message } of [...document.errors, ...document.warnings]) {
       const debris = pastedDebris(text, pos[0]);
       if (code === 'BAD_SCALAR_START' && !debris) needsQuotes(pos[0]);

@@ -101,6 +101,7 @@ test.each([
   [CLEAN.replace(': billing', ':\u00a0billing'), /f:1: .*no-break space/],
   [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, /f:1: .*Markdown fence/],
   [CLEAN.replace('  - id', '\t- id'), /f:3: .*Tabs/],
+  ['// ours\n{\n  "schedules": []\n}\n', /f:1: a comment must start with #/],
   ['', /expected "schedules:"/],
   [Buffer.from(withLine('description: café'), 'latin1'), /save the file as UTF-8/],
   [Buffer.from(CLEAN, 'utf16le'), /save the file as UTF-8/],
