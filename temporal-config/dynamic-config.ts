@@ -8,6 +8,8 @@ interface Setting {
 }
 
 export const NAMESPACE_REFRESH_MS = 1000;
+/** The server and the SDK each log a warning for every larger memo. */
+export const MEMO_WARN_BYTES = 32 * 1024;
 
 const NO_THROTTLE = 100_000;
 
@@ -63,7 +65,7 @@ export const RECOMMENDED_SETTINGS: Record<string, Setting> = {
     reason: 'When on, every use of a search attribute costs a database read.',
   },
   'limit.memoSize.warn': {
-    value: 32 * 1024,
+    value: MEMO_WARN_BYTES,
     reason: "Memos hold a tenant's keys and a run's attempts, and often pass the default of 2 KiB.",
   },
   'frontend.enableServerVersionCheck': {

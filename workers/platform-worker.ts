@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { TemporalTarget } from '../temporal-config/connection';
+import { MEMO_WARN_BYTES } from '../temporal-config/dynamic-config';
 import type { Log } from '../temporal-config/log';
 import { PLATFORM_QUEUE } from '../temporal-config/names';
 import { returnFromOutage } from './outages';
@@ -91,7 +92,10 @@ async function runWorker({
   activities,
   log,
 }: PlatformWorkerOptions): Promise<RunningWorker> {
-  const connection = await NativeConnection.connect(connectionOptions);
+  const connection = await NativeConnection.connect({
+    ...connectionOptions,
+    payloadLimits: { memoWarnSize: MEMO_WARN_BYTES },
+  });
   const worker = await Worker.create({
     ...TUNING,
     connection,
