@@ -26,7 +26,8 @@ import { showSchedule } from './schedule-visibility';
 /** A sleeping schedule is replayed at every wake, so it continues early, when it has no run to carry. */
 const QUIET_EVENTS = 120;
 const MAX_EVENTS = 1000;
-const MAX_BYTES = 4_000_000;
+/** With the step that passes it, a history still fits in the 4 MiB that a client reads at once. */
+const MAX_BYTES = 3_000_000;
 
 interface Request {
   command: Command;
