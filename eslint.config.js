@@ -31,7 +31,7 @@ const IMPORTS = {
   tenants: { values: ['domain/.*', 'temporal-config/.*', MESSAGES] },
   api: { values: ['domain/.*', 'tenants/.*', 'temporal-config/.*', MESSAGES] },
   gateway: { values: ['domain/.*', 'tenants/.*', 'temporal-config/.*'] },
-  workers: { values: ['workflows/.*', 'activities/.*', 'temporal-config/.*'] },
+  workers: { values: ['domain/.*', 'workflows/.*', 'activities/.*', 'temporal-config/.*'] },
   'temporal-config': { values: ['domain/.*'] },
   sdk: { types: ['domain/.*'] },
   dashboard: { values: ['sdk/client.*'] },

@@ -23,6 +23,8 @@ const BACKOFF: Backoff = {
 export interface WebhookOptions {
   tenants: TenantDirectory;
   secret: string;
+  /** During a rotation an alert is signed with both, so a tenant can change over at any moment. */
+  previousSecret?: string;
   webhookAllow: readonly string[];
   log: Log;
 }
@@ -35,7 +37,10 @@ function retryLater(message: string): ApplicationFailure {
 }
 
 /** The URL and the secret are read at each try, so a corrected webhook gets what is still being retried. */
-async function post(alert: Alert, { tenants, secret, webhookAllow, log }: WebhookOptions): Promise<Outcome> {
+async function post(
+  alert: Alert,
+  { tenants, secret, previousSecret, webhookAllow, log }: WebhookOptions,
+): Promise<Outcome> {
   const { id, tenantId } = alert;
   const webhook = (await tenants.read(tenantId, 0))?.alertWebhook;
   if (webhook === undefined) return 'noWebhook';
@@ -47,7 +52,9 @@ async function post(alert: Alert, { tenants, secret, webhookAllow, log }: Webhoo
     'user-agent': 'neverlost',
     'webhook-id': id,
     'webhook-timestamp': String(Math.floor(sentAt.getTime() / 1000)),
-    'webhook-signature': new Webhook(webhookSecretOf(secret, tenantId)).sign(id, sentAt, body),
+    'webhook-signature': (previousSecret ? [secret, previousSecret] : [secret])
+      .map((each) => new Webhook(webhookSecretOf(each, tenantId)).sign(id, sentAt, body))
+      .join(' '),
   };
   const url = new URL(webhook);
   const problem = await guardedPost({ url, headers, body, allow: webhookAllow, timeoutMs: POST_TIMEOUT_MS });

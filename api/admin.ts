@@ -47,8 +47,8 @@ export const adminRoutes = [
     summary: 'List tenants',
     query: pageQuerySchema,
     responses: { 200: pageSchema(adminTenantSchema) },
-    async handle({ tenants, secret, query }) {
-      const cursors = new Cursors(secret, 'tenants');
+    async handle({ tenants, secret, previousSecret, query }) {
+      const cursors = new Cursors({ secret, previousSecret }, 'tenants');
       const page = await tenants.list(query.limit, cursors.open(query.cursor));
       return {
         body: { items: page.tenants.map(adminTenantOf), nextCursor: cursors.seal(page.nextPageToken) },

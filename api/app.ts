@@ -6,6 +6,7 @@ import type { Log } from '../temporal-config/log';
 import { authenticate } from './auth';
 import { readJson } from './body';
 import { dashboard } from './dashboard';
+import { observeRequest } from './metrics';
 import { ApiError, apiErrorOf, shown } from './problem';
 import { type Answer, READ_DEADLINE_MS, type Route, type Services, WRITE_DEADLINE_MS } from './route';
 import { Share } from './share';
@@ -27,7 +28,11 @@ function errorHandler(log: Log): express.ErrorRequestHandler {
   let outageLoggedAt = -Infinity;
   return (error: unknown, request: Request, response: Response, _next: NextFunction) => {
     const { problem, headers } = apiErrorOf(error);
-    const call = { method: request.method, route: (request.route as { path?: string } | undefined)?.path };
+    const call = {
+      tenantId: response.locals.tenantId as unknown,
+      method: request.method,
+      route: (request.route as { path?: string } | undefined)?.path,
+    };
     if (problem.code === 'internal') log.error({ ...call, err: error }, 'A request failed');
     if (problem.code === 'unavailable' && performance.now() - outageLoggedAt > OUTAGE_LOGGED_EVERY_MS) {
       outageLoggedAt = performance.now();
@@ -58,10 +63,12 @@ export function createApp(routes: Route[], services: Services, adminKey: string)
   const shares = new LRUCache<string, Share>({ max: KEPT_SHARES, memoMethod: () => new Share(client) });
 
   async function answer(route: Route, request: Request, response: Response): Promise<Answer> {
+    observeRequest(route, response);
     const tenant =
       route.auth === 'none'
         ? undefined
         : await authenticate({ tenants, adminKey }, route.auth, request.headers.authorization);
+    response.locals.tenantId = tenant?.id;
     const share = shares.memo(tenant?.id ?? `~${route.auth}`);
     if (tenant) share.charge(tenant.quotas);
 

@@ -24,10 +24,10 @@ export interface Listing<Item> {
 
 /** Visibility gives candidates. This reads on until the page is full, the rows end or time is up. */
 export async function listPage<Item extends { id: string }>(
-  { client, secret }: Context,
+  { client, secret, previousSecret }: Context,
   { scope, conditions, limit, cursor, read }: Listing<Item>,
 ): Promise<Page<Item>> {
-  const cursors = new Cursors(secret, scope);
+  const cursors = new Cursors({ secret, previousSecret }, scope);
   const stopAt = performance.now() + SEARCH_MS;
   let pageToken = cursors.open(cursor);
   const fetch = (size: number): ReturnType<typeof listExecutions> =>

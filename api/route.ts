@@ -13,6 +13,8 @@ export interface Services {
   turns: Turns;
   log: Log;
   secret: string;
+  /** Still accepted, during a rotation. */
+  previousSecret?: string;
   webhookAllow: readonly string[];
   isReady: () => boolean;
 }

@@ -5,7 +5,7 @@ import type { Duplex } from 'node:stream';
 import { Admission } from '../tenants/admission';
 import { createApp } from './app';
 import { ApiError } from './problem';
-import type { Services } from './route';
+import type { Route, Services } from './route';
 import { ROUTES } from './routes';
 import { Turns } from './turns';
 
@@ -39,9 +39,12 @@ function refuseUnreadable({ code }: NodeJS.ErrnoException, socket: Duplex): void
   );
 }
 
-export async function startApi({ adminKey, host, port, tls, ...given }: ApiOptions): Promise<Api> {
+export async function startApi(
+  { adminKey, host, port, tls, ...given }: ApiOptions,
+  routes: Route[] = ROUTES,
+): Promise<Api> {
   const services = { ...given, admission: new Admission(given.client), turns: new Turns() };
-  const app = createApp(ROUTES, services, adminKey);
+  const app = createApp(routes, services, adminKey);
   const options = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: RECEIVE_MS };
   const server = tls ? https.createServer({ ...options, ...tls }, app) : http.createServer(options, app);
   server.on('clientError', refuseUnreadable);

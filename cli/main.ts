@@ -20,6 +20,8 @@ const COMMANDS: Record<string, () => Promise<{ register(program: Command): void 
   export: () => import('./commands/export.js'),
   import: () => import('./commands/import.js'),
   tenants: () => import('./commands/tenants.js'),
+  setup: () => import('./commands/setup.js'),
+  doctor: () => import('./commands/doctor.js'),
 };
 
 const HELP = `

@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { Client } from '@temporalio/client';
+import { checkReady } from '../api/health';
 import { startApi } from '../api/server';
 import { createActivities } from '../activities';
 import { keepWatchdog } from '../activities/watchdog/keeper';
@@ -15,12 +16,15 @@ import type { Log } from '../temporal-config/log';
 import { setUpNamespace } from '../temporal-config/namespace';
 import { startSupervisedServer } from '../temporal-config/supervised-server';
 import { TenantDirectory } from '../tenants/directory';
+import { exportBacklog } from '../workers/backlog';
 import { type PlatformWorker, startPlatformWorker } from '../workers/platform-worker';
 import { writeDataFile } from './data-dir';
 import { ensureDefaultTenant, obtainSecret } from './first-start';
 import { checkRolePortsFree, checkSettingsSuitRoles } from './preflight';
+import { exportProcess } from './process-metrics';
 import type { Role } from './roles';
 import type { Settings } from './settings';
+import { startStatusServer } from './status-server';
 
 export interface PlatformOptions {
   settings: Settings;
@@ -33,6 +37,8 @@ export interface Platform {
   target: TemporalTarget;
   apiUrl?: string;
   gatewayAddress?: string;
+  /** Of a process with no API. */
+  statusUrl?: string;
   uiUrl?: string;
   /** Whether this start made the tenant `default`. */
   isFirstStart: boolean;
@@ -64,7 +70,7 @@ async function startParts(
   { settings, roles, log }: PlatformOptions,
   onStop: OnStop,
 ): Promise<Omit<Platform, 'stop'>> {
-  const { dataDir, host, tls, webhookAllow } = settings;
+  const { dataDir, host, tls, previousSecret, webhookAllow } = settings;
   checkSettingsSuitRoles(settings, roles);
   const temporal = await reachTemporal(settings, log, onStop);
   const { target } = temporal;
@@ -86,44 +92,31 @@ async function startParts(
     worker = await startPlatformWorker({ ...target, client, log, activities });
     onStop(worker.stop);
     onStop(keepWatchdog(client, settings, log).stop);
+    exportBacklog(client, settings.overdueAfterMs);
   }
   // The doors close together, and before the worker: a call in flight may need it for its answer.
   onStop(() => Promise.all(doors.map((door) => door.stop())));
 
+  const isReady = (): boolean => worker?.isRunning() ?? true;
+  const door = { client, tenants, log, secret, previousSecret, host, tls, isReady, webhookAllow };
+  const urlOf = (port: number): string => `${tls ? 'https' : 'http'}://${addressToDial(host, port)}`;
+  exportProcess({ roles, secret, checkReady: () => checkReady(door) });
+
   if (roles.includes('gateway')) {
     doors.push(
-      await startGateway({
-        client,
-        tenants,
-        log,
-        secret,
-        host,
-        port: settings.gatewayPort,
-        tls,
-        replicas: settings.gatewayReplicas,
-      }),
+      await startGateway({ ...door, port: settings.gatewayPort, replicas: settings.gatewayReplicas }),
     );
     platform.gatewayAddress = addressToDial(host, settings.gatewayPort);
   }
-  if (roles.includes('api')) {
+  if (!roles.includes('api')) {
+    const status = await startStatusServer(door, settings);
+    if (status) doors.push(status);
+    platform.statusUrl = status && urlOf(status.port);
+  } else {
     const adminKey = obtainSecret(settings, 'adminKey');
     platform.isFirstStart = await ensureDefaultTenant(tenants, dataDir);
-    const isReady = (): boolean => worker?.isRunning() ?? true;
-    doors.push(
-      await startApi({
-        client,
-        tenants,
-        log,
-        adminKey,
-        secret,
-        host,
-        port: settings.apiPort,
-        tls,
-        isReady,
-        webhookAllow,
-      }),
-    );
-    platform.apiUrl = `${tls ? 'https' : 'http'}://${addressToDial(host, settings.apiPort)}`;
+    doors.push(await startApi({ ...door, adminKey, port: settings.apiPort }));
+    platform.apiUrl = urlOf(settings.apiPort);
     writeDataFile(dataDir, 'apiUrl', platform.apiUrl);
     writeDataFile(dataDir, 'gatewayAddress', addressToDial(host, settings.gatewayPort));
   }

@@ -31,6 +31,7 @@ export async function checkRolePortsFree(settings: Settings, roles: readonly Rol
 function rolePorts(settings: Settings, roles: readonly Role[]): OwnPort[] {
   const ports: OwnPort[] = [];
   if (roles.includes('api')) ports.push(['NEVERLOST_API_PORT', settings.apiPort]);
+  else if (settings.statusPort) ports.push(['NEVERLOST_STATUS_PORT', settings.statusPort]);
   if (roles.includes('gateway')) ports.push(['NEVERLOST_GATEWAY_PORT', settings.gatewayPort]);
   return ports;
 }

@@ -7,7 +7,7 @@ import { LOG_LEVELS } from '../temporal-config/log';
 import { StartError } from '../temporal-config/start-error';
 import { dataDirOf } from './data-dir';
 
-const SECRET_VARIABLES = ['NEVERLOST_ADMIN_KEY', 'NEVERLOST_SECRET'] as const;
+const SECRET_VARIABLES = ['NEVERLOST_ADMIN_KEY', 'NEVERLOST_SECRET', 'NEVERLOST_PREVIOUS_SECRET'] as const;
 const MIN_EXPOSED_SECRET_LENGTH = 16;
 
 function wholeNumber(max: number): z.ZodType<number, string> {
@@ -41,6 +41,7 @@ const variablesSchema = z.object({
     .default('127.0.0.1'),
   NEVERLOST_API_PORT: portSchema.default(8080),
   NEVERLOST_GATEWAY_PORT: portSchema.default(7244),
+  NEVERLOST_STATUS_PORT: portSchema.optional(),
   NEVERLOST_TEMPORAL_PORT: portSchema.default(7233),
   NEVERLOST_UI_PORT: portSchema.default(8233),
   NEVERLOST_ADMIN_KEY: z
@@ -48,6 +49,7 @@ const variablesSchema = z.object({
     .regex(/^[!-~]+$/, { error: 'must be printable ASCII with no spaces' })
     .optional(),
   NEVERLOST_SECRET: z.string().optional(),
+  NEVERLOST_PREVIOUS_SECRET: z.string().optional(),
   // Temporal keeps nothing for less than an hour.
   NEVERLOST_RETENTION: durationSchema({ min: '1h', max: '3650d' }).transform(durationMs).optional(),
   NEVERLOST_WEBHOOK_ALLOW: z
@@ -79,10 +81,12 @@ export interface Settings {
   host: string;
   apiPort: number;
   gatewayPort: number;
+  statusPort?: number;
   temporalPort: number;
   uiPort: number;
   adminKey?: string;
   secret?: string;
+  previousSecret?: string;
   retentionMs?: number;
   webhookAllow: string[];
   unclaimedAfterMs: number;
@@ -107,10 +111,12 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     host: variables.NEVERLOST_HOST,
     apiPort: variables.NEVERLOST_API_PORT,
     gatewayPort: variables.NEVERLOST_GATEWAY_PORT,
+    statusPort: variables.NEVERLOST_STATUS_PORT,
     temporalPort: variables.NEVERLOST_TEMPORAL_PORT,
     uiPort: variables.NEVERLOST_UI_PORT,
     adminKey: variables.NEVERLOST_ADMIN_KEY,
     secret: variables.NEVERLOST_SECRET,
+    previousSecret: variables.NEVERLOST_PREVIOUS_SECRET,
     retentionMs: variables.NEVERLOST_RETENTION,
     webhookAllow: variables.NEVERLOST_WEBHOOK_ALLOW,
     unclaimedAfterMs: variables.NEVERLOST_UNCLAIMED_AFTER,

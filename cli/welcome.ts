@@ -11,6 +11,7 @@ export function welcome(platform: Platform, settings: Settings): string {
   const rows = {
     API: apiUrl,
     Gateway: gatewayAddress,
+    Status: platform.statusUrl,
     Temporal: `${target.connectionOptions.address}, namespace ${target.namespace}`,
     'Temporal UI': uiUrl,
     'API key': apiUrl && existsSync(apiKeyPath) && `${apiKeyPath} (tenant ${DEFAULT_TENANT})`,

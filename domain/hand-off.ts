@@ -21,17 +21,26 @@ export const WITHDRAWAL_MARGIN_MS = 300;
 export interface HandOff {
   attempt: number;
   gate: Gate;
+  /** As in `RunInput`. */
+  untimed?: boolean;
 }
 
 /** The activity id carries the hand-off, so it can be read from a poll or a Describe with no payload decoded. */
-export function activityIdOf({ attempt, gate }: HandOff, sequence: number): string {
-  return ['attempt', attempt, sequence, gate.opensAt, gate.closesAt ?? ''].join('~');
+export function activityIdOf({ attempt, gate, untimed }: HandOff, sequence: number): string {
+  return [
+    'attempt',
+    attempt,
+    sequence,
+    gate.opensAt,
+    gate.closesAt ?? '',
+    ...(untimed ? ['untimed'] : []),
+  ].join('~');
 }
 
 export function handOffOf(activityId: string): HandOff {
-  const [, attempt, , opensAt, closesAt] = activityId.split('~');
+  const [, attempt, , opensAt, closesAt, untimed] = activityId.split('~');
   const gate = { opensAt: Number(opensAt ?? 0), closesAt: closesAt ? Number(closesAt) : undefined };
-  return { attempt: Number(attempt ?? 1), gate };
+  return { attempt: Number(attempt ?? 1), gate, untimed: untimed ? true : undefined };
 }
 
 /** The failure types by which the gateway ends a delivery. Only `early` is retried by the server. */

@@ -7,6 +7,7 @@ import { MAX_NAME_LENGTH, nameSchema } from '../domain/name';
 import { epochMs } from '../temporal-config/timestamp';
 import { type Call, clip, WORKER_NAMESPACE } from './call';
 import { end, park, write } from './endings';
+import { observeDelivery } from './metrics';
 import { isStatus, Refusal } from './refusal';
 
 type Request = temporal.api.workflowservice.v1.IPollActivityTaskQueueRequest;
@@ -93,21 +94,30 @@ function forWorker({ tokens, tenant }: Call, task: Task, token: Uint8Array, work
   };
 }
 
+function idsOf({ tenant }: Call, task: Task): object {
+  return { tenantId: tenant.id, runId: task.workflowExecution?.workflowId };
+}
+
 /** One turn at Temporal's queue. Undefined if its task was not for the worker, who then waits on. */
 async function takeTask(call: Call, queue: string, worker: string, endAt: number): Promise<Task | undefined> {
   const { bucket } = call.limits;
   if (!(await bucket.enter(queue, call.signal(), endAt - MIN_POLL_MS - Date.now()))) return NO_TASK;
   let isDelivered = false;
   try {
+    const polledAt = Date.now();
     const task = await pollTemporal(call, queue, worker, endAt);
     const token = task.taskToken;
     if (!token?.length) return { pollerScalingDecision: task.pollerScalingDecision };
     isDelivered = await admit(call, task, token).catch((error: unknown) => {
       // The run has ended meanwhile, or else the delivery times out and the run makes another.
-      if (!isStatus(error, status.NOT_FOUND)) call.log.warn({ err: error }, 'Could not give a task back');
+      if (!isStatus(error, status.NOT_FOUND))
+        call.log.warn({ ...idsOf(call, task), err: error }, 'Could not give a task back');
       return false;
     });
-    return isDelivered ? forWorker(call, task, token, worker) : undefined;
+    if (!isDelivered) return undefined;
+    observeDelivery(task, polledAt);
+    call.log.debug(idsOf(call, task), 'Delivered a run');
+    return forWorker(call, task, token, worker);
   } catch (error) {
     if (call.signal().aborted || isStatus(error, status.DEADLINE_EXCEEDED)) return NO_TASK;
     throw error;

@@ -13,6 +13,7 @@ import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
 import type { TenantDirectory } from '../tenants/directory';
 import { type Method, METHODS, SERVICE } from './methods';
+import { countCall } from './metrics';
 import { Refusal, statusOf } from './refusal';
 import { TaskTokens } from './task-token';
 import { TenantLimits } from './tenant-limits';
@@ -30,6 +31,7 @@ export interface GatewayOptions {
   tenants: TenantDirectory;
   log: Log;
   secret: string;
+  previousSecret?: string;
   host: string;
   port: number;
   tls?: { cert: Buffer; key: Buffer };
@@ -60,7 +62,7 @@ function firstMessage(stream: Stream): Promise<Buffer> {
 /** The one door through which tenants' workers reach their queues. It holds nothing that a restart could lose. */
 export async function startGateway(options: GatewayOptions): Promise<{ stop(): Promise<void> }> {
   const { client, tenants, log, host, port, tls } = options;
-  const tokens = new TaskTokens(options.secret);
+  const tokens = new TaskTokens(options.secret, options.previousSecret);
   const limitsByTenant = new Map<string, TenantLimits>();
   const waits = new Set<AbortController>();
   let isStopping = false;
@@ -103,11 +105,16 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
   function register(path: string, handle: (stream: Stream) => Promise<Uint8Array>): void {
     const handler = (stream: Stream, answer: sendUnaryData<Uint8Array>): void => {
       handle(stream).then(
-        (response) => answer(null, response),
+        (response) => {
+          countCall(path, status.OK);
+          answer(null, response);
+        },
         (err: unknown) => {
           if (!(err instanceof Refusal) && !isGrpcServiceError(err))
             log.debug({ err, path }, 'A call failed');
-          answer(statusOf(err));
+          const refusal = statusOf(err);
+          countCall(path, refusal.code);
+          answer(refusal);
         },
       );
     };

@@ -11,19 +11,29 @@ export interface Ticket extends Stamp {
   token: Uint8Array;
 }
 
+function macOf(secret: string, tenantId: string, body: Buffer): Buffer {
+  return createHmac('sha256', secret).update(`task-token~${tenantId}~`).update(body).digest();
+}
+
 /** Signs task tokens for one tenant, so that no other can use one and nobody can make one up. */
 export class TaskTokens {
-  constructor(private readonly secret: string) {}
+  /** `previousSecret` only verifies, so that runs in flight can report after a rotation. */
+  constructor(
+    private readonly secret: string,
+    private readonly previousSecret?: string,
+  ) {}
 
   wrap(tenantId: string, { token, ...stamp }: Ticket): Buffer {
     const body = Buffer.concat([Buffer.from(`${JSON.stringify(stamp)}\n`), token]);
-    return Buffer.concat([this.mac(tenantId, body), body]);
+    return Buffer.concat([macOf(this.secret, tenantId, body), body]);
   }
 
   unwrap(tenantId: string, wrapped: Uint8Array | null | undefined): Ticket {
     const bytes = Buffer.from(wrapped ?? []);
     const body = bytes.subarray(MAC_BYTES);
-    if (body.length === 0 || !timingSafeEqual(bytes.subarray(0, MAC_BYTES), this.mac(tenantId, body))) {
+    const isSignedWith = (secret: string | undefined): boolean =>
+      secret !== undefined && timingSafeEqual(bytes.subarray(0, MAC_BYTES), macOf(secret, tenantId, body));
+    if (body.length === 0 || ![this.secret, this.previousSecret].some(isSignedWith)) {
       throw new Refusal(status.NOT_FOUND, 'This task token was not given to this tenant');
     }
     const end = body.indexOf('\n');
@@ -31,9 +41,5 @@ export class TaskTokens {
       ...(JSON.parse(body.toString('utf8', 0, end)) as Omit<Ticket, 'token'>),
       token: body.subarray(end + 1),
     };
-  }
-
-  private mac(tenantId: string, body: Buffer): Buffer {
-    return createHmac('sha256', this.secret).update(`task-token~${tenantId}~`).update(body).digest();
   }
 }

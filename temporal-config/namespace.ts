@@ -3,13 +3,14 @@ import { status } from '@grpc/grpc-js';
 import type { Client, Connection } from '@temporalio/client';
 import { msToTs, tsToMs } from '@temporalio/common';
 import { temporal } from '@temporalio/proto';
+import { DAY_MS, HOUR_MS } from '../domain/duration';
 import { grpcCodeOf } from './connection';
 import { NAMESPACE_REFRESH_MS } from './dynamic-config';
 import type { Log } from './log';
 import { ATTRIBUTES } from './names';
 import { StartError } from './start-error';
 
-export const DEFAULT_RETENTION_MS = 30 * 24 * 3_600_000;
+export const DEFAULT_RETENTION_MS = 30 * DAY_MS;
 const SET_UP_TIMEOUT_MS = 90_000;
 
 /** What a call meets while a new namespace or attribute spreads, or while another replica sets up. */
@@ -39,7 +40,7 @@ export async function setUpNamespace(
     const attributes = Object.values(ATTRIBUTES).map(({ name, type }) => `${name} (${type})`);
     throw new StartError(
       `Cannot set up the Temporal namespace "${client.options.namespace}": ${(error as Error).message}\n` +
-        `It must exist, with these search attributes: ${attributes.join(', ')}.`,
+        `Run \`neverlost setup\` with an operator's rights, or create it with these search attributes: ${attributes.join(', ')}.`,
     );
   }
 }
@@ -65,7 +66,7 @@ async function ensureNamespace(client: Client, retentionMs: number | undefined, 
   }
 
   const currentMs = tsToMs(existing.config?.workflowExecutionRetentionTtl);
-  const wantedMs = retentionMs ?? Math.max(currentMs, DEFAULT_RETENTION_MS);
+  const wantedMs = wantedRetentionMs(currentMs, retentionMs);
   if (wantedMs === currentMs) return;
   const updated = await service
     .updateNamespace({ namespace, config: { workflowExecutionRetentionTtl: msToTs(wantedMs) } })
@@ -74,8 +75,28 @@ async function ensureNamespace(client: Client, retentionMs: number | undefined, 
     log.warn({ namespace, currentMs, wantedMs }, "Not allowed to change the namespace's retention");
 }
 
+function wantedRetentionMs(currentMs: number, retentionMs: number | undefined): number {
+  return retentionMs ?? Math.max(currentMs, DEFAULT_RETENTION_MS);
+}
+
+function spanOf(ms: number): string {
+  return ms % DAY_MS === 0 ? `${ms / DAY_MS}d` : `${ms / HOUR_MS}h`;
+}
+
+/** The namespace's retention, against what `setUpNamespace` would make it. */
+export async function describeRetention(
+  client: Client,
+  retentionMs: number | undefined,
+): Promise<{ isAsWanted: boolean; summary: string }> {
+  const { config } = await client.workflowService.describeNamespace({ namespace: client.options.namespace });
+  const currentMs = tsToMs(config?.workflowExecutionRetentionTtl);
+  const wantedMs = wantedRetentionMs(currentMs, retentionMs);
+  const contrast = currentMs === wantedMs ? '' : `, but NEVERLOST_RETENTION asks for ${spanOf(wantedMs)}`;
+  return { isAsWanted: !contrast, summary: `Ended runs are kept for ${spanOf(currentMs)}${contrast}.` };
+}
+
 /** Asks by a query, which needs no operator's rights: a managed cluster grants none. */
-async function attributesAreUsable(client: Client): Promise<boolean> {
+export async function attributesAreUsable(client: Client): Promise<boolean> {
   const literals = { KEYWORD: `'x'`, KEYWORD_LIST: `'x'`, BOOL: 'true', DATETIME: `'2000-01-01T00:00:00Z'` };
   const conditions = Object.values(ATTRIBUTES).map(({ name, type }) => `${name} = ${literals[type]}`);
   const answer = await client.workflowService

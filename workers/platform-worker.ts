@@ -8,6 +8,7 @@ import { MEMO_WARN_BYTES } from '../temporal-config/dynamic-config';
 import type { Log } from '../temporal-config/log';
 import { PLATFORM_QUEUE } from '../temporal-config/names';
 import { returnFromOutage } from './outages';
+import { sinksWith } from './sinks';
 
 const PARENT_DIR = join(__dirname, '..');
 /** The build writes it. This module runs both from dist/ and, in tests and benchmarks, from source. */
@@ -101,6 +102,7 @@ async function runWorker({
     connection,
     namespace,
     activities,
+    sinks: sinksWith(log),
     taskQueue: PLATFORM_QUEUE,
     workflowBundle: { codePath: WORKFLOW_BUNDLE_PATH },
   }).catch(async (error: unknown) => {

@@ -1,13 +1,17 @@
 import { type Logger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import type { Log } from '../temporal-config/log';
+import { WORKFLOW_TYPES } from '../temporal-config/names';
 
 /** The SDK's "info" is a worker's every change of state, which is our "debug". */
-const LEVELS = { TRACE: 'trace', DEBUG: 'trace', INFO: 'debug', WARN: 'warn', ERROR: 'error' } as const;
+const LEVELS = { DEBUG: 'trace', INFO: 'debug', WARN: 'warn', ERROR: 'error' } as const;
 const RETRY_LOG_TARGET = 'temporalio_client::retry';
 
 /** Sends the SDK's logs to ours and leaves signals to us. Call it once, before the first worker. */
 export function installTemporalRuntime(log: Log): void {
   const write: Logger['log'] = (level, message, meta = {}) => {
+    // The SDK traces whole activations, and a failed run's error is its tenant's text: both can hold payloads.
+    // A fault in a run's own code is still logged, as a failed workflow task.
+    if (level === 'TRACE' || (meta.workflowType === WORKFLOW_TYPES.run && meta.error)) return;
     // A task token is a right to complete the task.
     const { error, taskToken, ...fields } = meta;
     // In an outage every poller reports every retry. The platform worker reports the outage once.

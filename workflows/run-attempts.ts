@@ -78,7 +78,7 @@ export class RunAttempts {
 
   /** Delivers one attempt until a worker has had it, or until there is a reason to stop. */
   private async attempt(number: number): Promise<{ ending: Ending } | Extract<Outcome, { report: Report }>> {
-    const { identity, expiresAt } = this.input;
+    const { identity, expiresAt, untimed } = this.input;
     for (let deliveries = 1; ;) {
       if (this.cancelReason) return { ending: { state: 'CANCELED', reason: this.cancelReason } };
       if (this.withdrawing) return { ending: 'withdrawn' };
@@ -89,7 +89,7 @@ export class RunAttempts {
         continue;
       }
 
-      const handOff = { attempt: number, gate: { opensAt: identity.dueAt, closesAt } };
+      const handOff = { attempt: number, gate: { opensAt: identity.dueAt, closesAt }, untimed };
       this.delivery = new CancellationScope();
       const outcome = await this.delivery.run(() => deliver(this.input, handOff, (this.deliveries += 1)));
       this.delivery = undefined;

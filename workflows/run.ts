@@ -5,6 +5,7 @@ import {
   condition,
   getExternalWorkflowHandle,
   makeContinueAsNewFunc,
+  proxySinks,
   setHandler,
   upsertMemo,
   upsertSearchAttributes,
@@ -25,11 +26,14 @@ import {
   wakeRun,
 } from './messages/run';
 import { runEnded } from './messages/schedule';
+import type { PlatformSinks } from './messages/sinks';
 import { alertOfEnd } from './run-alert';
 import { type Ending, RunAttempts } from './run-attempts';
 
 /** Long enough for the gateway to turn back a parked task that it holds. */
 const TURN_BACK_MS = 1000;
+
+const { runs } = proxySinks<PlatformSinks>();
 
 /** The memo and the outcome are written with the workflow's last task, so they cost no transition of their own. */
 function showEnd(attempts: RunAttempts, ending: Ending): RunEnd {
@@ -114,6 +118,7 @@ async function live(input: RunInput, root: CancellationScope): Promise<RunEnd> {
   if (ending === 'withdrawn' && replacement) await continueAs(replacement, input);
 
   const end = showEnd(attempts, ending);
+  if (end.state !== 'WITHDRAWN') runs.ended(input.identity, end.state);
   if (reportsEnd) await tellSchedule(input, end);
   await alertOfEnd(input, { ...attempts.progress, ...(ending === 'withdrawn' ? {} : ending) });
   if (end.state !== 'FAILED') return end;

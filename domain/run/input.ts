@@ -34,6 +34,8 @@ export interface RunInput {
   expiresAt?: number;
   /** Waits for its schedule to release it. */
   held?: boolean;
+  /** It was not meant to start at `dueAt`: it waited its turn, or was asked for later. Its lag is not measured. */
+  untimed?: boolean;
   /** Makes this a record of fires that do not run. */
   verdict?: Verdict;
   /** Runs of a schedule that go wrong in the same way in one episode share one alert. */

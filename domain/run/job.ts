@@ -61,6 +61,7 @@ export function jobInput(tenantId: string, jobId: string, body: JobBody, now: nu
     template,
     enqueueAt: enqueueAtOf(template, earliestAt, dueAt),
     expiresAt: lifeMs === Infinity ? undefined : dueAt + lifeMs,
+    untimed: dueAt < now || undefined,
     priority: PRIORITIES.normal,
   };
 }

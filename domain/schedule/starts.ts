@@ -52,7 +52,9 @@ export function startOf({ state }: Plan, fires: Fires, identity?: Partial<RunIde
 export function open(plan: Plan, { id, input }: Start, lane: Lane): void {
   const { state, now } = plan;
   const { trigger, scheduledAt } = input.identity;
-  plan.starts.push({ id, input: lane === 'catchUp' ? { ...input, priority: PRIORITIES.backlog } : input });
+  const priority = lane === 'catchUp' ? PRIORITIES.backlog : input.priority;
+  const untimed = lane !== 'live' || input.held || undefined;
+  plan.starts.push({ id, input: { ...input, priority, untimed } });
   state.open = [...state.open, { id, trigger, lane, scheduledAt, openedAt: now, held: input.held }];
   if (trigger === 'SCHEDULE') state.dispatchedSequence = state.sequence;
 }

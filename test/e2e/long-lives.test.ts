@@ -15,6 +15,7 @@ import { createLog } from '../../temporal-config/log';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
 import { TenantDirectory } from '../../tenants/directory';
 import { WORKFLOW_BUNDLE_PATH } from '../../workers/platform-worker';
+import { sinksWith } from '../../workers/sinks';
 import { runOptions } from '../../workflows/messages/run';
 import { commandSchedule } from '../../workflows/messages/schedule';
 import { reservePorts } from '../support/ports';
@@ -50,6 +51,7 @@ beforeAll(async () => {
   const tenants = new TenantDirectory(client);
   const platform = await Worker.create({
     connection: env.nativeConnection,
+    sinks: sinksWith(log),
     taskQueue: PLATFORM_QUEUE,
     workflowBundle: { codePath: WORKFLOW_BUNDLE_PATH },
     activities: createActivities({ ...readSettings({}), client, tenants, log, secret: 'secret' }),

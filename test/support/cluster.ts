@@ -5,15 +5,14 @@ import { promisify } from 'node:util';
 import { credentials, Client as GrpcClient } from '@grpc/grpc-js';
 import { grpc } from '@temporalio/proto';
 import { type DynamicConfig, dynamicConfigFile } from '../../temporal-config/dynamic-config';
+import { deployPath } from './deployment-files';
 import { type Launched, Part } from './part';
 import { type Ports, reservePorts } from './ports';
 import { Postgres } from './postgres';
-import { type Env, livePrograms, Program, ROOT } from './program';
+import { type Env, livePrograms, Program } from './program';
 import { findServerPrograms } from './server-programs';
 import { until } from './until';
 
-/** Each database, with the name of its schema. */
-export const DATABASES = { temporal: 'temporal', temporal_visibility: 'visibility' };
 const SERVICES = 'frontend,history,matching,worker,internal-frontend';
 /** server.yaml takes this many ports in a row. The fifth is the internal frontend's. */
 const SERVER_PORTS = 11;
@@ -58,15 +57,15 @@ export class Cluster {
     this.ports.release();
   }
 
-  private async createSchemas(): Promise<void> {
-    const server = ['--plugin', 'postgres12', '--user', 'temporal', '--port', String(this.postgres.port)];
-    for (const [database, schema] of Object.entries(DATABASES)) {
-      const sql = (...args: string[]) =>
-        promisify(execFile)(this.programs.sql, ['--ep', '127.0.0.1', ...server, '--db', database, ...args]);
-      await this.postgres.run('createdb', database);
-      await sql('setup-schema', '-v', '0.0');
-      await sql('update-schema', '--schema-name', `postgresql/v12/${schema}`);
-    }
+  async createSchemas(): Promise<void> {
+    const server = {
+      SQL_TOOL: this.programs.sql,
+      SQL_HOST: '127.0.0.1',
+      SQL_PORT: String(this.postgres.port),
+    };
+    await promisify(execFile)('sh', [deployPath('create-schemas.sh')], {
+      env: { PATH: process.env.PATH, ...server },
+    });
     this.hasSchemas = true;
   }
 
@@ -77,7 +76,7 @@ export class Cluster {
     const dynamicConfigPath = join(this.postgres.dir, 'dynamic-config.yaml');
     writeFileSync(dynamicConfigPath, dynamicConfigFile(this.options.dynamicConfig));
     const program = new Program('temporal', [this.programs.server, 'start'], {
-      TEMPORAL_SERVER_CONFIG_FILE_PATH: join(ROOT, 'temporal-config/deploy/server.yaml'),
+      TEMPORAL_SERVER_CONFIG_FILE_PATH: deployPath('server.yaml'),
       TEMPORAL_SERVICES: SERVICES,
       TEMPORAL_ALLOW_NO_AUTH: 'true',
       DYNAMIC_CONFIG_FILE_PATH: dynamicConfigPath,

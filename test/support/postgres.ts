@@ -25,9 +25,7 @@ function findBinDir(): string {
   const versions = existsSync(DEBIAN_VERSIONS) ? readdirSync(DEBIAN_VERSIONS) : [];
   const debian = versions.sort((a, b) => Number(b) - Number(a)).map((v) => join(DEBIAN_VERSIONS, v, 'bin'));
   const found = [...(process.env.PATH ?? '').split(delimiter), ...debian].find((dir) =>
-    ['initdb', 'postgres', 'createdb', 'psql', 'pg_basebackup'].every((program) =>
-      existsSync(join(dir, program)),
-    ),
+    ['initdb', 'postgres', 'psql', 'pg_basebackup'].every((program) => existsSync(join(dir, program))),
   );
   if (found) return found;
   throw new Error(

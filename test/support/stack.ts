@@ -69,6 +69,9 @@ export class Stack implements Endpoints {
   /** Every process: PostgreSQL if there is one, then Temporal, then the platform's. */
   readonly parts: Part[] = [];
 
+  /** Where each of the platform's processes serves /healthz, /readyz and /metrics. */
+  readonly statusUrls = new Map<Part, string>();
+
   private readonly programs: Program[] = [];
   private readonly balancers: { close(): void }[] = [];
 
@@ -141,13 +144,23 @@ export class Stack implements Endpoints {
 
   /** Adds a process, not yet started. A replica needs a port of its own, from `ports.take()`. */
   addPart(name: string, roles: readonly Role[], env: Env = {}): Part {
+    const status = roles.includes('api') ? {} : { NEVERLOST_STATUS_PORT: this.ports.take() };
     const part = new Part(name, async () => {
-      const program = neverlost(['start', '--role', roles.join(',')], { ...this.env, ...env }, name);
+      const program = neverlost(
+        ['start', '--role', roles.join(',')],
+        { ...this.env, ...status, ...env },
+        name,
+      );
       this.programs.push(program);
       await program.prints('neverlost is ready');
       return program;
     });
     this.parts.push(part);
+    const own: Env = { ...this.env, ...status, ...env };
+    this.statusUrls.set(
+      part,
+      `http://127.0.0.1:${roles.includes('api') ? own.NEVERLOST_API_PORT : own.NEVERLOST_STATUS_PORT}`,
+    );
     for (const role of roles) this.replicas[role].push(part);
     return part;
   }
