@@ -1,14 +1,17 @@
 import { IllegalStateError } from '@temporalio/common';
 import { DefaultLogger, makeTelemetryFilterString, Runtime, Worker } from '@temporalio/worker';
 import { Attempts, CLEAN_UP_MS } from './attempts';
-import { connect, diagnosed } from './connect';
+import { connect, keyRefusal } from './connect';
 import type { WorkerLog, WorkerSettings } from './options';
 
 /** Temporal's SDK otherwise holds heartbeats back for 80% of the timeout. Ours are spaced already. */
 const HEARTBEAT_THROTTLE_MS = 100;
 /** How long the last reports of a shutdown may take, when the gateway is away. */
 const REPORT_MS = 5000;
+const KEY_CHECK_MS = 15_000;
 const REPEAT_MS = 60_000;
+/** True of every worker of ours. */
+const NEEDLESS_WARNING = 'No workflows registered, not polling for workflow tasks';
 
 export interface RunningWorker {
   /** Settles when the worker has stopped. Rejects if it gave up, as it does once its key is revoked. */
@@ -41,24 +44,36 @@ export async function startPolling(settings: WorkerSettings): Promise<RunningWor
   });
 
   let grace: NodeJS.Timeout | undefined;
-  let isStopping = false;
+  function drain(graceMs: number): void {
+    grace ??= setTimeout(() => attempts.cutOffAll(), graceMs).unref();
+    if (worker.getState() === 'RUNNING') worker.shutdown();
+  }
+
+  // Left to itself, Temporal's SDK retries a refused key in silence for minutes, and then never ends.
+  let refusal: unknown;
+  const keyChecks = setInterval(async () => {
+    refusal ??= await keyRefusal(connection, settings);
+    // No report would be accepted, so a grace period would be of no use.
+    if (refusal) drain(0);
+  }, KEY_CHECK_MS).unref();
+
   const ended = worker
     .run()
-    .catch(async (error: unknown) => {
-      if (!isStopping) throw await diagnosed(error, settings);
+    .catch((error: unknown) => {
+      if (!grace) throw error;
       log.warn('neverlost: stopped with reports unsent. Those runs will be delivered again.');
     })
-    .finally(() => {
+    .finally(async () => {
       clearTimeout(grace);
-      return connection.close();
+      clearInterval(keyChecks);
+      await connection.close();
+      if (refusal) throw refusal;
     });
 
   return {
     ended,
     stop() {
-      if (!isStopping) grace = setTimeout(() => attempts.cutOffAll(), graceMs).unref();
-      isStopping = true;
-      if (worker.getState() === 'RUNNING') worker.shutdown();
+      drain(graceMs);
       return ended;
     },
     get runningCount() {
@@ -73,7 +88,7 @@ function installRuntime(log: WorkerLog): void {
   const quietUntil = new Map<string, number>();
   const logger = new DefaultLogger('WARN', ({ message, meta }) => {
     const source = String(meta?.target ?? meta?.sdkComponent);
-    if (Date.now() < (quietUntil.get(source) ?? 0)) return;
+    if (message === NEEDLESS_WARNING || Date.now() < (quietUntil.get(source) ?? 0)) return;
     quietUntil.set(source, Date.now() + REPEAT_MS);
     log.warn(`neverlost: ${message} ${meta?.error ?? ''}`.trim());
   });

@@ -28,17 +28,18 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     if (signalledAt === undefined) log.info(`neverlost: ${signal}, draining ${worker.runningCount} running`);
     signalledAt ??= performance.now();
     if (performance.now() - signalledAt > SAME_SIGNAL_MS) process.exit(1);
-    void worker.stop();
+    // `ended` is awaited below, so its failure is not lost.
+    worker.stop().catch(() => undefined);
   }
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
   try {
     await worker.ended;
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
-  }
-  // Their runs are being delivered elsewhere, and only the end of the process can stop them here.
-  if (worker.runningCount > 0) {
-    log.warn(`neverlost: exiting, since ${worker.runningCount} running ignored their abort signal`);
-    setTimeout(() => process.exit(), EXIT_DELAY_MS).unref();
+    // Their runs are being delivered elsewhere, and only the end of the process can stop them here.
+    if (worker.runningCount > 0) {
+      log.warn(`neverlost: exiting, since ${worker.runningCount} running ignored their abort signal`);
+      setTimeout(() => process.exit(), EXIT_DELAY_MS).unref();
+    }
   }
 }

@@ -117,6 +117,7 @@ it('exits after SIGTERM though a handler would keep the process alive', async ()
   await give('deaf');
   await program.prints('working');
   expect(await program.end('SIGTERM')).toBe(0);
+  expect(program.output).not.toContain('workflows');
   expect(program.output).toContain('ignored their abort signal');
 });
 
@@ -148,6 +149,16 @@ it('warns when it polls an unused queue while runs wait on another', async () =>
   await start({ report: () => undefined }, { queue: 'report' });
   await until('it warns', () => lines.join().includes('set its queue (NEVERLOST_QUEUE) to "reports"'));
   expect(lines[0]).toContain('polling queue "report"');
+});
+
+it('stops, and says why, once its key is revoked', async () => {
+  const { client, start } = await setUp();
+  const worker = await start({ any() {} });
+  workers.pop();
+  const { tenants } = createClient({ url: client.url, apiKey: sharedStack().adminKey }).admin;
+  const { id, keys } = await tenants.get((await client.tenant.get()).id);
+  await tenants.revokeKey(id, keys[0]!.id);
+  await expect(worker.ended).rejects.toThrow(/revoked.*NEVERLOST_API_KEY/);
 });
 
 it('connects over TLS with a private certificate, and says so when it is not trusted', async () => {
