@@ -15,8 +15,11 @@ function currentRoute(): Route {
   const [path = '', ...search] = location.hash.slice(1).split('?');
   const parameters = [...new URLSearchParams(search.join('?'))].filter(([, value]) => value !== '');
   return {
-    // A name needs no escape but for its colons, which some mail programs encode.
-    path: path.replace(/%3A/gi, ':').split('/').filter(Boolean),
+    // An id needs no escape, but some programs encode its colons and tildes.
+    path: path
+      .replace(/%(3A|7E)/gi, decodeURIComponent)
+      .split('/')
+      .filter(Boolean),
     query: Object.fromEntries(parameters),
   };
 }

@@ -40,7 +40,9 @@ function reasonsOf({ scheduleId = '', blockedBy, state }: Run): Record<Reason, C
           Did not run: a newer fire took its place while {runLink(blockedBy, 'an earlier run')} was stopping.
         </>
       ),
-    outside_window: <>Did not run: it was reached later than the {policy('misfire window')} allows.</>,
+    outside_window: (
+      <>Did not run: the platform reached it later than the {policy('misfire window')} allows.</>
+    ),
     superseded: <>Did not run: it was late, and the {policy('misfire policy')} keeps only the newest fire.</>,
     backlog_full: (
       <>

@@ -38,7 +38,7 @@ function waiting(queues: Queue[]): Concern[] {
       story:
         workers.length === 0
           ? 'No worker is taking runs from this queue.'
-          : 'Its workers are not keeping up.',
+          : 'It has workers, but runs have waited over a minute.',
       amount: count(backlog, 'run'),
       when: `for ${span(backlogAgeMs, 1)}`,
     }));

@@ -24,7 +24,8 @@ export function FirstJob(): VNode {
           <h3>1. Start a worker</h3>
           <p class="muted">
             It runs your code, on your machines. Set <code>NEVERLOST_API_KEY</code> to your key and{' '}
-            <code>NEVERLOST_GATEWAY</code> to the gateway's address, and run this with Node.
+            <code>NEVERLOST_GATEWAY</code> to the gateway's address, and run this with Node where neverlost is
+            installed.
           </p>
           <pre>{WORKER}</pre>
         </li>

@@ -65,7 +65,7 @@ export function Jobs({ query }: { query: Query }): VNode {
   const [id, setId] = useState('');
   const open = (event: Event): void => {
     event.preventDefault();
-    if (id.trim()) go(['jobs', id.trim()]);
+    if (id.trim()) go(['jobs', encodeURIComponent(id.trim())]);
   };
   return (
     <>

@@ -45,6 +45,7 @@ function Findings({ id, audit }: { id: string; audit: Audit }): VNode {
       <ul class="tally">
         {Object.entries(states)
           .filter(([, total]) => total > 0)
+          .sort()
           .map(([state, total]) => (
             <li class="row between">
               <State look={RUN_LOOKS[state as RunState]} />

@@ -5,7 +5,7 @@ import { sharedStack } from '../../support/shared';
 import { Stack } from '../../support/stack';
 import { newTenant } from '../../support/tenant';
 import { until } from '../../support/until';
-import { launchChromium, newTab, signIn } from './browser';
+import { accessibilityFaults, launchChromium, newTab, signIn } from './browser';
 
 let browser: Browser;
 
@@ -37,13 +37,18 @@ test('the page needs no key, allows nothing inline, and its script is under 150 
   expect((await get('/assets/none.js')).body.code).toBe('not_found');
 });
 
-test("markup in a tenant's text is shown as text", async () => {
+test("markup in a tenant's text is shown as text, and a long word wraps", async () => {
   const markup = (place: string) => `<img id=planted src=x onerror=alert(1)></pre><b>${place}</b>`;
   const tenant = await newTenant();
   const fail = () => Promise.reject(new Error(markup('error')));
   await tenant.worker({ fail }, { identity: markup('worker') });
   await tenant.put('/v1/schedules/marked', {
-    ...{ every: '30d', handler: 'fail', retry: { maxAttempts: 1 }, description: markup('description') },
+    ...{
+      every: '30d',
+      handler: 'fail',
+      retry: { maxAttempts: 1 },
+      description: markup('description') + 'W'.repeat(500),
+    },
     ...{ labels: { team: markup('label') }, payload: { text: markup('payload') } },
   });
   await tenant.post('/v1/schedules/marked/pause', { note: markup('note') });
@@ -54,6 +59,7 @@ test("markup in a tenant's text is shown as text", async () => {
   const placesByView = {
     '': ['error', 'worker'],
     schedules: ['label'],
+    alerts: ['error'],
     'schedules/marked': ['description', 'label', 'note', 'payload', 'error'],
     [`runs/${run.id}`]: ['error', 'worker', 'payload'],
     [`runs?queue=${encodeURIComponent('<b>name</b>')}`]: [],
@@ -64,6 +70,9 @@ test("markup in a tenant's text is shown as text", async () => {
     if (places.length === 0) await tab.sees('<b>name</b>');
     expect(await tab.page.locator('#planted, b').count()).toBe(0);
   }
+  await tab.open('schedules/marked');
+  await tab.sees(markup('note'));
+  expect(await accessibilityFaults(tab)).toEqual([]);
   expect(tab.faults).toEqual([]);
 });
 
