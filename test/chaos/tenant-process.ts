@@ -9,7 +9,6 @@ const FAILING_SHARE = 0.04;
 
 void startWorker({
   pollers: 10,
-  identity: `chaos-${process.pid}`,
   handlers: {
     async work(delivery, { signal }) {
       const receipt = { ...delivery, receivedAt: Date.now() } as Receipt;
