@@ -7,7 +7,7 @@ import { allowsOverlap, isAnchored, offsetMs, pendingFireAt } from './fires';
 import { judge } from './misfire';
 import { turnsOnOpenRuns } from './overlap';
 import { type Decision, LOOK_AGAIN_MS, type News, type Plan, wakeBy } from './plan';
-import { applyRunCommand, overlapOfRequest } from './run-request';
+import { answerRepeat, applyRunCommand, overlapOfRequest } from './run-request';
 import { confirmAt, settleStaged, stageNext } from './staging';
 import type { ScheduleState } from './state';
 import { dropUnusedVersions } from './versions';
@@ -19,6 +19,7 @@ function isChange(command: Command): command is Change {
 /** The answer to a command that need not wait for anything, because it will change nothing. */
 function answerAtOnce(state: ScheduleState, command: Command): Reply | undefined {
   if (state.deleted && command.type !== 'put') return { refused: 'not_found' };
+  if (command.type === 'run') return answerRepeat(state, command);
   if (!isChange(command)) return undefined;
   return failedPrecondition(state, command) ?? (changesNothing(state, command) ? {} : undefined);
 }

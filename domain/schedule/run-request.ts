@@ -12,12 +12,16 @@ export function overlapOfRequest(state: ScheduleState, command: RunCommand): Ove
   return command.overlap ?? (command.retry && overlap === 'REPLACE' ? 'QUEUE' : overlap);
 }
 
+/** A repeat that was sent before the first call had its answer can arrive after that run has ended. */
+export function answerRepeat(state: ScheduleState, { token }: RunCommand): Reply | undefined {
+  const runId = requestedRunId(state.tenantId, state.scheduleId, token);
+  return [...state.open, ...state.recent].some(({ id }) => id === runId) ? { runId } : undefined;
+}
+
 /** Run now, or retry. The run exists at once, so that the caller can be given it; if it must wait, it is held. */
 export function applyRunCommand(plan: Plan, command: RunCommand): Reply {
   const { state, now } = plan;
   const id = requestedRunId(state.tenantId, state.scheduleId, command.token);
-  if (state.open.some((run) => run.id === id)) return { runId: id };
-
   const overlap = overlapOfRequest(state, command);
   const [blocker] = state.open;
   if (blocker && overlap === 'FORBID') return { refused: 'overlap', blockedBy: blocker.id };

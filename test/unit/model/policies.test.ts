@@ -80,6 +80,14 @@ test('a cancelled fire stays cancelled through a pause, and through an edit that
   expect(historyOf(world, minute(1.5))).toEqual(['1 CANCELED', '0.9 SUCCEEDED']);
 });
 
+test('a repeat of run now that arrives after its run has ended replaces nothing', () => {
+  const world = worldWith({ ...MINUTELY, overlap: 'REPLACE' }, { workMs: 30_000 });
+  const first = world.ask({ type: 'run', token: 'once' });
+  world.advance(minute(1.1));
+  expect(world.ask({ type: 'run', token: 'once' })).toEqual(first);
+  expect(historyOf(world, minute(1.9))).toEqual(expect.arrayContaining(['0 SUCCEEDED', '1 SUCCEEDED']));
+});
+
 test('an edit is refused when a pause can remember no more timings, and a resume runs the fires of all', () => {
   const body = (edits: number) => ({
     cron: `${edits + 1} * * * *`,
