@@ -11,7 +11,13 @@ module.exports = {
   // End-to-end tests mostly wait, so even two cores run two files at once.
   maxWorkers: Math.max(2, Math.min(4, require('node:os').availableParallelism() / 2) | 0),
   projects: [
-    { ...common, displayName: 'unit', testMatch: ['<rootDir>/test/unit/**/*.test.ts'] },
+    {
+      ...common,
+      displayName: 'unit',
+      // Reading a global is slow in jest's sandbox, and the model test reads these millions of times.
+      sandboxInjectedGlobals: ['Infinity', 'Math', 'Object', 'JSON', 'Date', 'Number', 'Map', 'Set'],
+      testMatch: ['<rootDir>/test/unit/**/*.test.ts'],
+    },
     {
       ...common,
       displayName: 'e2e',
