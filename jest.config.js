@@ -15,7 +15,7 @@ module.exports = {
       ...common,
       displayName: 'unit',
       // Reading a global is slow in jest's sandbox, and the model test reads these millions of times.
-      sandboxInjectedGlobals: ['Infinity', 'Math', 'Object', 'JSON', 'Date', 'Number', 'Map', 'Set'],
+      sandboxInjectedGlobals: ['Infinity', 'Math', 'Object', 'JSON', 'Number', 'Map', 'Set'],
       testMatch: ['<rootDir>/test/unit/**/*.test.ts'],
     },
     {
