@@ -12,10 +12,11 @@ export const IS_RUNNING = "ExecutionStatus = 'Running'";
 
 /**
  * Whether text can stand in a query as it is. Quotes and backslashes have no escape that is right on
- * every store: the server passes them on into SQLite's full-text syntax unescaped.
+ * every store: the server passes them on into SQLite's full-text syntax unescaped. On PostgreSQL it
+ * takes a question mark for a parameter, even inside quotes.
  */
 export function isPlain(text: string): boolean {
-  return /^[\p{L}\p{M}\p{N} _.,:;/=@+~#!?()-]+$/u.test(text);
+  return /^[\p{L}\p{M}\p{N} _.,:;/=@+~#!()-]+$/u.test(text);
 }
 
 function literal(text: string): string {

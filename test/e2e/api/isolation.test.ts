@@ -123,6 +123,7 @@ test('labels and searches with quotes, wildcards and query keywords stay text', 
     'ORDER BY a',
     '♡ é\n',
     '(a) -- ?',
+    '(a) -- :b, @c; /=+#!.',
     '',
   ];
   for (const [index, text] of texts.entries()) {
