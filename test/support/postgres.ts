@@ -54,7 +54,7 @@ export class Postgres {
   private readonly owner = findOwner();
   readonly dir = mkdtempSync(join(tmpdir(), 'neverlost-postgres-'));
   readonly part = new Part('postgres', () => this.launch());
-  private readonly dataDir = join(this.dir, 'data');
+  readonly dataDir = join(this.dir, 'data');
 
   constructor(readonly port: number) {
     if (this.owner) chownSync(this.dir, this.owner.uid, this.owner.gid);

@@ -11,7 +11,7 @@ import { startBalancer } from './balancer';
 import { Cluster, type ClusterOptions } from './cluster';
 import { Part } from './part';
 import { type Ports, reservePorts } from './ports';
-import { type Env, keepLine, neverlost, type Program } from './program';
+import { CLI, type Env, keepLine, Program } from './program';
 
 /** What it takes to use a running product. */
 export interface Endpoints {
@@ -59,6 +59,8 @@ export class Stack implements Endpoints {
   readonly client: Client;
   /** What the platform's processes are started with. A change applies from their next start. */
   readonly env: Env;
+  /** The release that they run. This too applies from their next start. */
+  cli = CLI;
 
   readonly temporal: Part;
   /** Unless roles are separate, these three are one and the same process. Of replicas, each is the first. */
@@ -71,6 +73,9 @@ export class Stack implements Endpoints {
 
   /** Where each of the platform's processes serves /healthz, /readyz and /metrics. */
   readonly statusUrls = new Map<Part, string>();
+
+  /** Each gateway's own, if there are replicas. */
+  readonly gatewayAddresses: string[] = [];
 
   private readonly programs: Program[] = [];
   private readonly balancers: { close(): void }[] = [];
@@ -146,11 +151,11 @@ export class Stack implements Endpoints {
   addPart(name: string, roles: readonly Role[], env: Env = {}): Part {
     const status = roles.includes('api') ? {} : { NEVERLOST_STATUS_PORT: this.ports.take() };
     const part = new Part(name, async () => {
-      const program = neverlost(
-        ['start', '--role', roles.join(',')],
-        { ...this.env, ...status, ...env },
-        name,
-      );
+      const program = new Program(name, [process.execPath, this.cli, 'start', '--role', roles.join(',')], {
+        ...this.env,
+        ...status,
+        ...env,
+      });
       this.programs.push(program);
       await program.prints('neverlost is ready');
       return program;
@@ -170,6 +175,7 @@ export class Stack implements Endpoints {
       const ports = Array.from({ length: count }, () => this.ports.take());
       const variable = `NEVERLOST_${role.toUpperCase()}_PORT`;
       ports.forEach((port, index) => this.addPart(`${role}-${index + 1}`, [role], { [variable]: port }));
+      if (role === 'gateway') this.gatewayAddresses.push(...ports.map((port) => `127.0.0.1:${port}`));
       this.balancers.push(startBalancer(fronts[role], ports));
     }
     for (let number = 1; number <= count; number++) this.addPart(`worker-${number}`, ['worker']);

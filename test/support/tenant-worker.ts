@@ -1,5 +1,12 @@
 import { Context } from '@temporalio/activity';
-import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import {
+  DefaultLogger,
+  NativeConnection,
+  Runtime,
+  type TLSConfig,
+  Worker,
+  type WorkerOptions,
+} from '@temporalio/worker';
 import { keepLine } from './program';
 
 /** An activity's argument, with the handler that got it and when (epoch milliseconds). */
@@ -39,7 +46,7 @@ export function installQuietRuntime(): void {
 
 /** A plain Temporal activity worker on the gateway. It does not heartbeat unless its handlers do. */
 export async function startTenantWorker(
-  gateway: { address: string; apiKey: string },
+  gateway: { address: string; apiKey: string; tls?: TLSConfig },
   handlers: Handlers,
   { queue = 'default', ...options }: TenantWorkerOptions = {},
 ): Promise<TenantWorker> {
@@ -59,7 +66,7 @@ export async function startTenantWorker(
       return Promise.race([handle(run, Context.current()), abandoned]);
     },
   ]);
-  const connection = await NativeConnection.connect({ ...gateway, tls: false });
+  const connection = await NativeConnection.connect({ tls: false, ...gateway });
   const worker = await Worker.create({
     connection,
     taskQueue: queue,

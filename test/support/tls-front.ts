@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { type AddressInfo, connect } from 'node:net';
@@ -6,16 +5,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createServer } from 'node:tls';
+import { makeCertificate } from './certificates';
 
 /** TLS in front of a gateway, as a load balancer would put it, with a certificate that signs itself. */
 export async function startTlsFront(gatewayAddress: string) {
   const folder = mkdtempSync(join(tmpdir(), 'neverlost-tls-'));
-  const [certFile, keyFile] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=gateway';
-  const extensions = '-addext subjectAltName=IP:127.0.0.1,DNS:gateway.test -addext basicConstraints=CA:FALSE';
-  execFileSync('openssl', [...`${request} ${extensions}`.split(' '), '-out', certFile, '-keyout', keyFile], {
-    stdio: 'pipe',
-  });
+  const { cert: certFile, key: keyFile } = makeCertificate(folder, 'gateway');
   const [cert, key] = [readFileSync(certFile), readFileSync(keyFile)];
   const server = createServer({ cert, key, ALPNProtocols: ['h2'] }, (socket) => {
     const gateway = connect(Number(gatewayAddress.split(':')[1]), '127.0.0.1');
