@@ -1,5 +1,5 @@
 import { status } from '@grpc/grpc-js';
-import * as proto from '@temporalio/proto';
+import type * as proto from '@temporalio/proto';
 import { METHODS, SERVICE } from '../../../gateway/methods';
 import { payloads, rawGateway } from '../../support/raw-gateway';
 import { sharedStack } from '../../support/shared';
