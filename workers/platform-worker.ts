@@ -20,7 +20,7 @@ export const WORKFLOW_BUNDLE_PATH = join(
 
 const RESTART_DELAY_MS = 1000;
 
-const TUNING = {
+export const TUNING = {
   // Holds the schedules and staged runs of a herd of 2,000. The rest replay, which short histories keep cheap.
   maxCachedWorkflows: 4000,
   // How long a killed worker's workflows wait for it before another worker may take them.

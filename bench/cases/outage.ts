@@ -1,0 +1,101 @@
+import { digestOf } from '../../domain/digest';
+import { scheduleWorkflowId } from '../../domain/ids';
+import { scheduleBodySchema } from '../../domain/schedule-definition';
+import { blankState, incarnation } from '../../domain/schedule/incarnation';
+import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
+import { calendarOf } from '../../domain/calendar/calendar';
+import type { Case } from '../bench-case';
+import { inParallel, ok, range, sleepUntil, wholeSecondIn } from '../load';
+import { Handler, type Tally, tally } from '../receipts';
+import { withRig } from '../rig';
+
+const MINUTE_MS = 60_000;
+const SIZE = 300;
+
+/** Everything is killed after one herd, and started again after two more were due. */
+export const outage: Case = ({ report }) =>
+  withRig('neverlost', async ({ stack, tenant, side, settled }) => {
+    const handler = await Handler.start(stack, tenant.key);
+    // Off the minute, so that the case need not wait for one to begin.
+    const firstAt = Math.ceil(Date.now() / 1000) * 1000 + 15_000;
+    await inParallel(range(SIZE), (index) =>
+      side.saveSchedule(`s-${index}`, { at: firstAt, everyMs: MINUTE_MS }),
+    );
+    const herd = async (minute: number): Promise<Tally> => {
+      const at = firstAt + minute * MINUTE_MS;
+      await sleepUntil(at);
+      return tally(await handler.collect(SIZE, ({ scheduledAt }) => scheduledAt === at), SIZE);
+    };
+    const before = await herd(0);
+    await sleepUntil(Date.now() + 3000);
+    await settled();
+
+    await stack.killAll();
+    report.progress('down until two fires have been missed');
+    const restartAt = firstAt + 2 * MINUTE_MS + 3000;
+    await sleepUntil(restartAt);
+    await stack.startAll();
+    const catchUp = await herd(2);
+    const merged = handler.receipts().filter(({ covers }) => covers === 2).length;
+    report.faults('Catch-up of 300 schedules', catchUp);
+    report.value('Catch-up runs that cover both missed fires', merged, { atLeast: SIZE });
+    report.value('Last catch-up run after the restart began, ms', (catchUp.lagsMs.at(-1) ?? NaN) - 3000, {
+      atMost: 60_000,
+    });
+    report.share(
+      'Second herd after the outage, beside one before: p99 lag, ms',
+      (await herd(4)).p99Ms,
+      before.p99Ms,
+      { atMost: 1.5 },
+    );
+  });
+
+const YEAR_MS = 365 * 86_400_000;
+
+/** The real workflow, started from the state that a year's outage would leave, beside a schedule that is on time. */
+export const oldCursor: Case = ({ report }) =>
+  withRig('neverlost', async ({ stack, tenant, side }) => {
+    const handler = await Handler.start(stack, tenant.key);
+    await side.saveSchedule('bystander', { at: wholeSecondIn(1000), everyMs: 1000 });
+    await handler.collect(2, () => true);
+    const fromAt = Date.now();
+    for (const [index, cron] of ['* * * * * *', '*/7 * 9-17 * * MON-FRI'].entries()) {
+      const scheduleId = `old-${index}`;
+      const definition = scheduleBodySchema.parse({
+        cron,
+        timezone: 'America/New_York',
+        handler: 'work',
+        misfire: { window: '400d' },
+      });
+      const startedAt = Date.now();
+      const state = incarnation(
+        blankState(tenant.id, scheduleId),
+        definition,
+        digestOf(definition),
+        startedAt - YEAR_MS,
+      );
+      await stack.client.workflow.start(WORKFLOW_TYPES.schedule, {
+        workflowId: scheduleWorkflowId(tenant.id, scheduleId),
+        taskQueue: PLATFORM_QUEUE,
+        args: [{ tenantId: tenant.id, scheduleId, state }],
+      });
+      const [run] = await handler.collect(1, ({ id }) => id === scheduleId);
+      const fires = calendarOf(definition, 0).count(state.cursorAt, run?.scheduledAt ?? 0);
+      report.value(
+        `A year of \`${cron}\` settled and at its handler, ms`,
+        (run?.receivedAt ?? NaN) - startedAt,
+        { atMost: 2000 },
+      );
+      report.share("Its `covers.count`, beside the calendar's", run?.covers ?? NaN, fires, {
+        atLeast: 1,
+        atMost: 1,
+      });
+    }
+    await handler.collect(1, ({ id, scheduledAt }) => id === 'bystander' && scheduledAt > Date.now() - 1000);
+    await ok(tenant.delete('/v1/schedules/bystander'));
+    const { lagsMs } = tally(
+      handler.receipts().filter(({ id, scheduledAt }) => id === 'bystander' && scheduledAt >= fromAt),
+      1,
+    );
+    report.value('Worst lag of a one-second schedule meanwhile, ms', lagsMs.at(-1) ?? NaN, { atMost: 2000 });
+  });

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { Answer } from '../test/support/http';
+
+export const CLIENTS = 16;
+
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+export function inParallel<T, R>(items: T[], each: (item: T) => Promise<R>, clients = CLIENTS): Promise<R[]> {
+  const limit = pLimit(clients);
+  return Promise.all(items.map((item) => limit(each, item)));
+}
+
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** One after another, so that each has the machine to itself. */
+export async function timings(count: number, work: (index: number) => Promise<unknown>): Promise<number[]> {
+  return inParallel(range(count), (index) => timed(() => work(index)), 1);
+}
+
+/** A refused call would otherwise pass for a fast one. */
+export async function ok(call: Promise<Answer>): Promise<Answer['body']> {
+  const { status, body } = await call;
+  if (status >= 300) throw new Error(`The API answered ${status}: ${JSON.stringify(body)}`);
+  return body;
+}
+
+export function sleepUntil(at: number): Promise<void> {
+  return sleep(Math.max(0, at - Date.now()));
+}
+
+export function wholeSecondIn(ms: number): number {
+  return Math.ceil((Date.now() + ms) / 1000) * 1000;
+}
+
+export function iso(at: number): string {
+  return new Date(at).toISOString();
+}

@@ -1,0 +1,78 @@
+import { writeFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, Command, Option } from 'commander';
+import type { Bench, Case } from './bench-case';
+import { basics } from './cases/basics';
+import { admission, api, jobs } from './cases/calls';
+import { bigHerd, fairness, herd, hugeHerd, jobHerd, python, threeHerds } from './cases/herds';
+import { capacity } from './cases/capacity';
+import { interfaces, manySchedules } from './cases/large';
+import { oldCursor, outage } from './cases/outage';
+import { sustained } from './cases/sustained';
+import { rate, tenants } from './cases/tenants';
+import { drawCurves } from './curves';
+import { Report } from './report';
+
+const DEFAULT = {
+  herd,
+  python,
+  'big-herd': bigHerd,
+  'three-herds': threeHerds,
+  'job-herd': jobHerd,
+  jobs,
+  api,
+  basics,
+};
+/** Each mostly waits, for minutes. */
+const SLOW = {
+  sustained,
+  outage,
+  fairness,
+  rate,
+  tenants,
+  admission,
+  'old-cursor': oldCursor,
+  interfaces,
+  capacity,
+};
+const LARGE = { 'huge-herd': hugeHerd, 'many-schedules': manySchedules };
+const CASES: Record<string, Case> = { ...DEFAULT, ...SLOW, ...LARGE };
+
+interface Options {
+  large?: boolean;
+  slow?: boolean;
+  peer: Bench['peer'];
+  curves?: string;
+}
+
+async function run(chosen: string[], { large, slow, peer, curves }: Options): Promise<void> {
+  const named = [...chosen, ...Object.keys({ ...(slow && SLOW), ...(large && LARGE) })];
+  const bench = { report: new Report(), peer };
+  for (const name of named.length > 0 ? named : Object.keys(DEFAULT)) {
+    bench.report.progress(`case ${name}`);
+    await CASES[name]?.(bench);
+  }
+  console.log(
+    `\n${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}\n\n${bench.report.table()}`,
+  );
+  if (curves) writeFileSync(curves, drawCurves(bench.report.curves));
+  process.exit(bench.report.isShort ? 1 : 0);
+}
+
+void new Command('npm run bench --')
+  .description(
+    'Measures neverlost beside its peer. Needs Linux, and the machine to itself. Exits 1 if a target is missed.',
+  )
+  .addArgument(
+    new Argument('[cases...]', `default: ${Object.keys(DEFAULT).join(', ')}`).choices(Object.keys(CASES)),
+  )
+  .option('--slow', `run ${Object.keys(SLOW).join(', ')}`)
+  .option('--large', `run ${Object.keys(LARGE).join(', ')}`)
+  .addOption(
+    new Option('--peer <version>', 'of built-in Schedules, unless `herd` has chosen')
+      .choices(['V1', 'V2'])
+      .default('V1'),
+  )
+  .option('--curves <file>', 'draw the lag curves of `herd` and `big-herd` as SVG')
+  .action(run)
+  .parseAsync();
