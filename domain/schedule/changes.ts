@@ -3,13 +3,13 @@ import { timingOf } from '../calendar/timing';
 import { durationMs } from '../duration';
 import type { Definition } from '../schedule-definition';
 import type { Change, Refusal, Reply } from './command';
+import { remove } from './deletion';
 import { current, isAnchored, isFiring, runsLeft } from './fires';
 import { incarnation } from './incarnation';
 import { oweSpreadFires } from './misfire';
 import { pause, resume } from './pause';
-import { cancelOpen, type Plan } from './plan';
+import type { Plan } from './plan';
 import { etagOf } from './snapshot';
-import { record } from './starts';
 import type { Period, ScheduleState } from './state';
 import { anchorFrom, beginPeriod, endPeriod, hasScheduledRun, periodThrough } from './timeline';
 import { addVersion, refuseAnotherPausedPeriod, refuseAnotherVersion } from './versions';
@@ -96,15 +96,6 @@ function put(plan: Plan, command: Put): Reply {
   if (command.paused === true) pause(plan);
   if (command.paused === false) resume(plan);
   return { created };
-}
-
-function remove(plan: Plan): void {
-  const { state } = plan;
-  oweSpreadFires(plan);
-  for (const owed of state.owed) record(plan, owed, { state: 'CANCELED', reason: 'schedule_deleted' });
-  const waiting = state.open.filter(({ id }) => !plan.sightings[id]?.started);
-  cancelOpen(plan, waiting, 'schedule_deleted');
-  Object.assign(state, { deleted: true, owed: [], backfills: [], pause: null });
 }
 
 /** What was due has been settled, and no run is staged. */

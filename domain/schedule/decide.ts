@@ -1,6 +1,7 @@
 import { applyBackfillCommand } from './backfill';
 import { applyChange, changesNothing, failedPrecondition } from './changes';
 import type { Change, Command, Reply } from './command';
+import { clearDeleted, nextToClear } from './deletion';
 import { dispatch } from './dispatch';
 import { carry, isCheckDue, noteEnded, planCheck } from './endings';
 import { allowsOverlap, isAnchored, offsetMs, pendingFireAt } from './fires';
@@ -41,10 +42,10 @@ function turnsOnBlockers(state: ScheduleState, { now, command }: News): boolean 
   return turnsOnOpenRuns(state) && isFireDue(state, now);
 }
 
-/** A delete cancels what has not started, a resume can judge fires, and an anchor depends on when a run ended. */
+/** A resume can judge fires, and an anchor depends on when a run ended. */
 function changeTurnsOnRuns(state: ScheduleState, command: Command | undefined): boolean {
-  if (state.deleted || !command || !isChange(command)) return false;
-  return command.type === 'delete' || isAnchored(state) || (!!state.pause && turnsOnOpenRuns(state));
+  if (state.deleted || !command || !isChange(command) || command.type === 'delete') return false;
+  return isAnchored(state) || (!!state.pause && turnsOnOpenRuns(state));
 }
 
 /** The runs to look at before `decide`, whose state cannot be taken on trust. */
@@ -54,7 +55,8 @@ export function runsToSight(state: ScheduleState, news: News): string[] {
   const sightsAll = checkAll || changeTurnsOnRuns(state, command) || turnsOnBlockers(state, news);
   const runs = sightsAll ? open : isCheckDue(state, now) ? open.filter(({ carried }) => carried) : [];
   const sightsStaged = staged && (checkAll || now >= staged.dueAt);
-  const ids = [...runs, ...(sightsStaged ? [staged] : [])].map(({ id }) => id);
+  const cleared = nextToClear(state, command?.type === 'delete');
+  const ids = [...new Set([...runs, ...cleared, ...(sightsStaged ? [staged] : [])])].map(({ id }) => id);
   return ids.filter((id) => !ended.some((run) => run.id === id));
 }
 
@@ -88,6 +90,7 @@ export function decide(before: ScheduleState, news: News, sightings: Plan['sight
     if (sighting?.ended) noteEnded(plan, { id, ...sighting.ended });
   }
   if (news.unwatched) carry(plan, news.unwatched);
+  clearDeleted(plan);
 
   plan.reply = news.command && answerAtOnce(plan.state, news.command);
   const command = plan.reply ? undefined : news.command;

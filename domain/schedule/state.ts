@@ -43,6 +43,8 @@ export interface OpenRun {
   canceling?: boolean;
   /** Left open by an incarnation that was deleted. */
   inherited?: boolean;
+  /** Its schedule was deleted, and has yet to look whether it has started. */
+  deleting?: boolean;
   /** It is not a child of the current workflow run, so its end is learnt by its signal or by a look. */
   carried?: boolean;
 }

@@ -66,8 +66,7 @@ test.concurrent(
     const { pause, owedFires } = await team.ok('post', 'schedules/s/pause', {});
     const fires = Math.floor((Date.parse(pause.at) - savedAt) / 1000);
     expect(owedFires).toBe(fires - 500);
-    // It looks at each of the 500 runs and cancels it, which outlasts the usual deadline on a busy machine.
-    await eventually('the delete is answered', () => team.call('delete', 'schedules/s'), 240_000);
+    await eventually('the delete is answered', () => team.call('delete', 'schedules/s'));
     expect(await team.call('get', 'schedules/s')).toMatchObject({ status: 404 });
     await team.workflowOf('s').result();
     const runs = await onceRead('every fire has its record', async () => {
