@@ -4,6 +4,7 @@ import type { temporal } from '@temporalio/proto';
 import { handOffOf, passage } from '../domain/hand-off';
 import { tenantTaskQueue } from '../domain/ids';
 import { MAX_NAME_LENGTH, nameSchema } from '../domain/name';
+import { PRIORITIES } from '../domain/run/lead';
 import { epochMs } from '../temporal-config/timestamp';
 import { type Call, clip, WORKER_NAMESPACE } from './call';
 import { end, park, write } from './endings';
@@ -44,10 +45,15 @@ function pollTemporal(call: Call, queue: string, identity: string, endAt: number
   );
 }
 
+/** Halfway to the first instant at which the server could time the delivery out. */
+function safeUntilAt(task: Task): number {
+  const silenceMs = Math.min(epochMs(task.heartbeatTimeout) || Infinity, epochMs(task.startToCloseTimeout));
+  return epochMs(task.startedTime) + silenceMs / 2;
+}
+
 /** A gateway that was frozen can hold a task that has since timed out or been cancelled. */
 async function isStillWanted(call: Call, task: Task, taskToken: Uint8Array): Promise<boolean> {
-  const silenceMs = Math.min(epochMs(task.heartbeatTimeout) || Infinity, epochMs(task.startToCloseTimeout));
-  if (Date.now() - epochMs(task.startedTime) < silenceMs / 2) return true;
+  if (Date.now() < safeUntilAt(task)) return true;
   try {
     await write(call, (service, namespace) => service.recordActivityTaskHeartbeat({ namespace, taskToken }));
     return true;
@@ -79,16 +85,26 @@ async function admit(call: Call, task: Task, taskToken: Uint8Array): Promise<boo
   return false;
 }
 
+/** Only a parked run can be part of a herd. A held completion must not time out, or keep the next fire from running. */
+function joinHerd({ herd }: Call, task: Task): number | undefined {
+  const isParked = (task.attempt ?? 1) > 1;
+  if (!isParked || task.priority?.priorityKey === PRIORITIES.subMinute) return undefined;
+  const { opensAt, closesAt = Infinity } = handOffOf(task.activityId ?? '').gate;
+  herd.noteDelivery(epochMs(task.startedTime) - opensAt);
+  return Math.min(safeUntilAt(task), (opensAt + closesAt) / 2);
+}
+
 /** The worker sees the run's own attempt number, and nothing of parking. */
-function forWorker({ tokens, tenant }: Call, task: Task, token: Uint8Array, worker: string): Task {
+function forWorker(call: Call, task: Task, token: Uint8Array, worker: string): Task {
   const { workflowType, workflowExecution, activityType, activityId, input, pollerScalingDecision } = task;
   const { scheduledTime, currentAttemptScheduledTime, startedTime } = task;
   const { scheduleToCloseTimeout, startToCloseTimeout, heartbeatTimeout } = task;
+  const ticket = { token, worker, startedAt: epochMs(startedTime), holdUntilAt: joinHerd(call, task) };
   return {
     ...{ workflowType, workflowExecution, activityType, activityId, input, pollerScalingDecision },
     ...{ scheduledTime, currentAttemptScheduledTime, startedTime },
     ...{ scheduleToCloseTimeout, startToCloseTimeout, heartbeatTimeout },
-    taskToken: tokens.wrap(tenant.id, { token, worker, startedAt: epochMs(startedTime) }),
+    taskToken: call.tokens.wrap(call.tenant.id, ticket),
     workflowNamespace: WORKER_NAMESPACE,
     attempt: handOffOf(activityId ?? '').attempt,
   };

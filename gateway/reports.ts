@@ -49,9 +49,9 @@ export async function completed(call: Call, request: Completed): Promise<object>
   const ticket = call.tokens.unwrap(call.tenant.id, request.taskToken);
   const result = payloadsOf({ ...reportOf(ticket), ...readResult(request.result?.payloads?.[0]) });
   const report = { taskToken: ticket.token, identity: ticket.worker, result };
-  await call.limits.write(() =>
-    write(call, (service, namespace) => service.respondActivityTaskCompleted({ namespace, ...report })),
-  );
+  const send = (): Promise<unknown> =>
+    write(call, (service, namespace) => service.respondActivityTaskCompleted({ namespace, ...report }));
+  await call.herd.send(ticket, () => call.limits.write(send));
   return {};
 }
 

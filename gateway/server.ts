@@ -12,6 +12,7 @@ import { grpc } from '@temporalio/proto';
 import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
 import type { TenantDirectory } from '../tenants/directory';
+import { HerdHold } from './herd-hold';
 import { type Method, METHODS, SERVICE } from './methods';
 import { countCall } from './metrics';
 import { Refusal, statusOf } from './refusal';
@@ -63,6 +64,7 @@ function firstMessage(stream: Stream): Promise<Buffer> {
 export async function startGateway(options: GatewayOptions): Promise<{ stop(): Promise<void> }> {
   const { client, tenants, log, host, port, tls } = options;
   const tokens = new TaskTokens(options.secret, options.previousSecret);
+  const herd = new HerdHold();
   const limitsByTenant = new Map<string, TenantLimits>();
   const waits = new Set<AbortController>();
   let isStopping = false;
@@ -88,7 +90,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
       const tenant = await reauthenticate();
       const limits = limitsOf(tenant);
       const deadlineAt = Number(stream.getDeadline());
-      const call = { client, log, tokens, tenant, limits, reauthenticate, deadlineAt, signal };
+      const call = { client, log, tokens, herd, tenant, limits, reauthenticate, deadlineAt, signal };
       return await method(call, await firstMessage(stream));
     } finally {
       if (wait) waits.delete(wait);
@@ -140,6 +142,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
     /** Open polls are answered empty, and reports under way are finished. */
     async stop() {
       isStopping = true;
+      herd.open();
       const drained = promisify(server.tryShutdown.bind(server))();
       for (const wait of waits) wait.abort();
       const timer = setTimeout(() => server.forceShutdown(), DRAIN_MS);

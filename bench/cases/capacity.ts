@@ -1,4 +1,3 @@
-import { DATABASES } from '../../test/support/cluster';
 import type { Case } from '../bench-case';
 import { type Cost, type Costs, MEASURES, predict, project } from '../capacity-model';
 import { cpuMs, stateTransitions } from '../cost';
@@ -6,12 +5,13 @@ import { inParallel, iso, ok, range, sleepUntil, timings, wholeSecondIn } from '
 import { Handler, percentile } from '../receipts';
 import { type Rig, withRig } from '../rig';
 
+const DATABASES = ['temporal', 'temporal_visibility'];
 const HALF_DAY_MS = 43_200_000;
 const UNITS = { cpuMs: 'CPU, ms', transitions: 'transitions', bytes: 'bytes' };
 
 /** With no dead rows: a live database is larger by what vacuum has not yet reused. */
 async function storedBytes({ stack }: Rig): Promise<number> {
-  const sizes = Object.keys(DATABASES).map(async (database) => {
+  const sizes = DATABASES.map(async (database) => {
     await stack.cluster?.postgres.query(database, 'VACUUM FULL');
     return Number(
       await stack.cluster?.postgres.query(database, 'SELECT pg_database_size(current_database())'),

@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+
+/** A herd is draining while this many parked runs, all of them late already, go out within the window. */
+const HERD_DELIVERIES = 15;
+const WINDOW_MS = 200;
+const LATE_MS = 200;
+/** Well inside the deadline that Temporal's SDKs give a report. */
+const MAX_HOLD_MS = 8000;
+const RELEASED_AT_ONCE = 8;
+
+/**
+ * Keeps a herd's first completions from slowing its last deliveries. Each completion sets off several
+ * writes, of the run's end and of its schedule's next step, and none of them is urgent. So while a herd
+ * drains, its workers' reports wait here, unanswered: one that is lost with the gateway is sent again.
+ * A worker that runs out of slots stops polling, which ends the drain, and so ends the wait.
+ */
+export class HerdHold {
+  private readonly deliveredAts: number[] = Array<number>(HERD_DELIVERIES).fill(-Infinity);
+  private oldest = 0;
+  private readonly line = pLimit(RELEASED_AT_ONCE);
+  private readonly held = new Set<() => unknown>();
+
+  noteDelivery(lagMs: number): void {
+    if (lagMs < LATE_MS) return;
+    this.deliveredAts[this.oldest] = performance.now();
+    this.oldest = (this.oldest + 1) % HERD_DELIVERIES;
+  }
+
+  /** Sends a report once the herd has drained and the reports before it have gone, or at `holdUntilAt`. */
+  send<T>({ holdUntilAt = 0 }: { holdUntilAt?: number }, report: () => Promise<T>): Promise<T> {
+    const waitMs = Math.min(holdUntilAt - Date.now(), MAX_HOLD_MS);
+    if (waitMs <= 0 || (this.drainMs() <= 0 && this.held.size === 0)) return report();
+    return new Promise((resolve, reject) => {
+      const release = async (): Promise<void> => {
+        if (!this.held.delete(release)) return;
+        clearTimeout(timer);
+        await Promise.resolve().then(report).then(resolve, reject);
+      };
+      const timer = setTimeout(release, waitMs);
+      this.held.add(release);
+      void this.line(async () => {
+        while (this.held.has(release) && this.drainMs() > 0) await sleep(this.drainMs());
+        await release();
+      });
+    });
+  }
+
+  /** Lets every report go, as the gateway stops. */
+  open(): void {
+    for (const release of this.held) release();
+  }
+
+  private drainMs(): number {
+    return (this.deliveredAts[this.oldest] ?? -Infinity) + WINDOW_MS - performance.now();
+  }
+}
