@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/program';
 import { sharedClient, sharedStack } from '../support/shared';
+import { defaultStore } from '../support/stack';
 import { newTenant, type TestTenant } from '../support/tenant';
 import { until } from '../support/until';
 
@@ -59,6 +60,12 @@ beforeAll(async () => {
 
 /** Through the Web UI's own server, as its list page asks. */
 async function listed(query: string): Promise<string[]> {
+  // The test cluster has no Web UI, and what matters there is that PostgreSQL reads the query alike.
+  if (defaultStore() === 'postgres') {
+    const request = { namespace: 'default', query, pageSize: 1000 };
+    const { executions } = await sharedClient().workflowService.listWorkflowExecutions(request);
+    return executions.map(({ execution }) => execution!.workflowId!).sort();
+  }
   const search = new URLSearchParams({ query, pageSize: '1000' });
   const response = await fetch(`${sharedStack().uiUrl}/api/v1/namespaces/default/workflows?${search}`);
   const body: any = await response.json();
