@@ -6,7 +6,7 @@ import type { Report } from './report';
 import { type Contender, type Rig, withRig } from './rig';
 
 /** Time allowed to make each one, and to be at rest again, before the instant. */
-const SET_UP_MS = { schedules: { neverlost: 26, V1: 12, V2: 12 }, jobs: { neverlost: 18, V1: 4, V2: 4 } };
+const SET_UP_MS = { schedules: { neverlost: 36, V1: 10, V2: 10 }, jobs: { neverlost: 24, V1: 4, V2: 4 } };
 const REST_MS = 6000;
 
 export interface HerdOptions {

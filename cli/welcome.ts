@@ -10,6 +10,7 @@ export function welcome(platform: Platform, settings: Settings): string {
   const apiKeyPath = dataFilePath(settings.dataDir, 'apiKey');
   const rows = {
     API: apiUrl,
+    Dashboard: apiUrl,
     Gateway: gatewayAddress,
     Status: platform.statusUrl,
     Temporal: `${target.connectionOptions.address}, namespace ${target.namespace}`,
