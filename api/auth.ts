@@ -1,6 +1,6 @@
 import type { Tenant } from '../domain/tenant';
 import type { TenantDirectory } from '../tenants/directory';
-import { isSameKey } from '../tenants/keys';
+import { bearerKey, isSameKey } from '../tenants/keys';
 import { ApiError } from './problem';
 
 function unauthorized(detail: string): ApiError {
@@ -13,7 +13,7 @@ export async function authenticate(
   wanted: 'tenant' | 'admin',
   authorization = '',
 ): Promise<Tenant | undefined> {
-  const key = /^Bearer +(.+)$/i.exec(authorization)?.[1];
+  const key = bearerKey(authorization);
   if (key === undefined) throw unauthorized('Send a key in the header "Authorization: Bearer <key>"');
   if (isSameKey(key, adminKey)) {
     if (wanted === 'admin') return undefined;

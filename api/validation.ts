@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { FieldError } from '../domain/api/problem';
-import { toInstant } from '../domain/instant';
-import { EARLIEST_INDEXED_AT } from '../temporal-config/visibility';
+import { EARLIEST_INDEXED_AT, toInstant } from '../domain/instant';
 import { cutShort, invalidField, invalidFields, shown } from './problem';
 
 const MAX_ERRORS = 10;

@@ -43,3 +43,7 @@ export const instantSchema = z
     else payload.issues.push({ code: 'custom', message: result.problem, input: payload.value });
   })
   .meta({ format: 'date-time' });
+
+/** The instants that every visibility store can hold. */
+export const EARLIEST_INDEXED_AT = 0;
+export const LATEST_INDEXED_AT = Date.UTC(2262, 0);

@@ -1,7 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
-import type { HerdHold } from './herd-hold';
 import type { TaskTokens } from './task-token';
 import type { TenantLimits } from './tenant-limits';
 
@@ -13,7 +12,6 @@ export interface Call {
   client: Client;
   log: Log;
   tokens: TaskTokens;
-  herd: HerdHold;
   tenant: Tenant;
   limits: TenantLimits;
   /** Checks the key again: a poll can outlast it. */

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 
 /** A herd is draining while this many parked runs, all of them late already, go out within the window. */
@@ -13,7 +12,8 @@ const RELEASED_AT_ONCE = 8;
  * Keeps a herd's first completions from slowing its last deliveries. Each completion sets off several
  * writes, of the run's end and of its schedule's next step, and none of them is urgent. So while a herd
  * drains, its workers' reports wait here, unanswered: one that is lost with the gateway is sent again.
- * A worker that runs out of slots stops polling, which ends the drain, and so ends the wait.
+ * A worker that runs out of slots stops polling, which ends the drain, and so ends the wait. That holds
+ * only for the herd's own workers, so each tenant has one of these.
  */
 export class HerdHold {
   private readonly deliveredAts: number[] = Array<number>(HERD_DELIVERIES).fill(-Infinity);
@@ -40,7 +40,8 @@ export class HerdHold {
       const timer = setTimeout(release, waitMs);
       this.held.add(release);
       void this.line(async () => {
-        while (this.held.has(release) && this.drainMs() > 0) await sleep(this.drainMs());
+        while (this.held.has(release) && this.drainMs() > 0)
+          await new Promise((wake) => setTimeout(wake, this.drainMs()));
         await release();
       });
     });

@@ -86,11 +86,11 @@ async function admit(call: Call, task: Task, taskToken: Uint8Array): Promise<boo
 }
 
 /** Only a parked run can be part of a herd. A held completion must not time out, or keep the next fire from running. */
-function joinHerd({ herd }: Call, task: Task): number | undefined {
+function joinHerd({ limits }: Call, task: Task): number | undefined {
   const isParked = (task.attempt ?? 1) > 1;
   if (!isParked || task.priority?.priorityKey === PRIORITIES.subMinute) return undefined;
   const { opensAt, closesAt = Infinity } = handOffOf(task.activityId ?? '').gate;
-  herd.noteDelivery(epochMs(task.startedTime) - opensAt);
+  limits.herd.noteDelivery(epochMs(task.startedTime) - opensAt);
   return Math.min(safeUntilAt(task), (opensAt + closesAt) / 2);
 }
 

@@ -51,7 +51,7 @@ export async function completed(call: Call, request: Completed): Promise<object>
   const report = { taskToken: ticket.token, identity: ticket.worker, result };
   const send = (): Promise<unknown> =>
     write(call, (service, namespace) => service.respondActivityTaskCompleted({ namespace, ...report }));
-  await call.herd.send(ticket, () => call.limits.write(send));
+  await call.limits.herd.send(ticket, () => call.limits.write(send));
   return {};
 }
 

@@ -12,7 +12,7 @@ import { grpc } from '@temporalio/proto';
 import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
 import type { TenantDirectory } from '../tenants/directory';
-import { HerdHold } from './herd-hold';
+import { bearerKey } from '../tenants/keys';
 import { type Method, METHODS, SERVICE } from './methods';
 import { countCall } from './metrics';
 import { Refusal, statusOf } from './refusal';
@@ -21,6 +21,7 @@ import { TenantLimits } from './tenant-limits';
 
 /** Far above the limit on results, so that an oversized one still arrives, and is dropped with a note. */
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+const READ_TIMEOUT_MS = 10_000;
 const DRAIN_MS = 5000;
 const { HealthCheckResponse } = grpc.health.v1;
 const SERVING = HealthCheckResponse.encode({ status: HealthCheckResponse.ServingStatus.SERVING }).finish();
@@ -42,7 +43,7 @@ export interface GatewayOptions {
 
 async function authenticate(tenants: TenantDirectory, stream: Stream): Promise<Tenant> {
   const [header] = stream.metadata.get('authorization');
-  const key = /^Bearer\s+(\S+)\s*$/i.exec(header?.toString() ?? '')?.[1];
+  const key = bearerKey(header?.toString());
   const tenant = key && (await tenants.authenticate(key));
   if (tenant) return tenant;
   const problem = key ? 'The API key is wrong or has been revoked' : 'No API key was sent';
@@ -53,18 +54,19 @@ async function authenticate(tenants: TenantDirectory, stream: Stream): Promise<T
 }
 
 function firstMessage(stream: Stream): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
+  let timer: NodeJS.Timeout;
+  return new Promise<Buffer>((resolve, reject) => {
     const onNone = (): void =>
       reject(new Refusal(status.INVALID_ARGUMENT, 'The call carried no whole message'));
+    timer = setTimeout(onNone, stream.cancelled ? 0 : READ_TIMEOUT_MS);
     stream.once('data', resolve).once('end', onNone).once('close', onNone);
-  });
+  }).finally(() => clearTimeout(timer));
 }
 
 /** The one door through which tenants' workers reach their queues. It holds nothing that a restart could lose. */
 export async function startGateway(options: GatewayOptions): Promise<{ stop(): Promise<void> }> {
   const { client, tenants, log, host, port, tls } = options;
   const tokens = new TaskTokens(options.secret, options.previousSecret);
-  const herd = new HerdHold();
   const limitsByTenant = new Map<string, TenantLimits>();
   const waits = new Set<AbortController>();
   let isStopping = false;
@@ -90,8 +92,11 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
       const tenant = await reauthenticate();
       const limits = limitsOf(tenant);
       const deadlineAt = Number(stream.getDeadline());
-      const call = { client, log, tokens, herd, tenant, limits, reauthenticate, deadlineAt, signal };
-      return await method(call, await firstMessage(stream));
+      const call = { client, log, tokens, tenant, limits, reauthenticate, deadlineAt, signal };
+      return await limits.receive(
+        () => firstMessage(stream),
+        (request) => method(call, request),
+      );
     } finally {
       if (wait) waits.delete(wait);
     }
@@ -142,7 +147,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
     /** Open polls are answered empty, and reports under way are finished. */
     async stop() {
       isStopping = true;
-      herd.open();
+      for (const { herd } of limitsByTenant.values()) herd.open();
       const drained = promisify(server.tryShutdown.bind(server))();
       for (const wait of waits) wait.abort();
       const timer = setTimeout(() => server.forceShutdown(), DRAIN_MS);

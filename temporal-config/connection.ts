@@ -44,7 +44,12 @@ export function createClient({ namespace, connectionOptions }: TemporalTarget): 
   const connection = Connection.lazy({
     ...connectionOptions,
     // gRPC's own backoff grows to two minutes, and every call fails until it has passed.
-    channelArgs: { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 800 },
+    channelArgs: {
+      'grpc.initial_reconnect_backoff_ms': 100,
+      'grpc.max_reconnect_backoff_ms': 800,
+      // A page of failed runs, with their errors, is larger than the default of 4 MiB.
+      'grpc.max_receive_message_length': 256 * 1024 * 1024,
+    },
     // Enough to ride out a reconnection. The SDK's default keeps a caller waiting for half a minute.
     interceptors: [
       makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 4, maxIntervalMs: () => 500 })),

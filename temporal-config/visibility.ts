@@ -1,12 +1,9 @@
 import type { Client } from '@temporalio/client';
+import { EARLIEST_INDEXED_AT, LATEST_INDEXED_AT } from '../domain/instant';
 import type { ExecutionInfo } from './describe-run';
 import { ATTRIBUTES, type WORKFLOW_TYPES } from './names';
 
 type Field = keyof typeof ATTRIBUTES | 'WorkflowId' | 'WorkflowType' | 'StartTime' | 'CloseTime';
-
-/** The instants that every visibility store can hold. */
-export const EARLIEST_INDEXED_AT = 0;
-const LATEST_INDEXED_AT = Date.UTC(2262, 0);
 
 export const IS_RUNNING = "ExecutionStatus = 'Running'";
 

@@ -36,3 +36,8 @@ export function isSameKey(given: string, expected: string): boolean {
 export function webhookSecretOf(secret: string, tenantId: string): string {
   return `whsec_${createHmac('sha256', secret).update(`webhook~${tenantId}`).digest('base64')}`;
 }
+
+/** The key in an `Authorization` header. */
+export function bearerKey(authorization = ''): string | undefined {
+  return /^Bearer +(.+)$/i.exec(authorization.trim())?.[1];
+}

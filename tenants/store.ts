@@ -5,10 +5,12 @@ import {
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
-import { defaultPayloadConverter, type UpdateDefinition } from '@temporalio/common';
+import type { UpdateDefinition } from '@temporalio/common';
 import { tenantWorkflowId } from '../domain/ids';
 import type { Tenant } from '../domain/tenant';
+import { describeWorkflow, memoField } from '../temporal-config/describe-run';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../temporal-config/names';
+import { IS_RUNNING, listExecutions, whereInstant, workflowsOf } from '../temporal-config/visibility';
 import { TENANT_MEMO } from '../workflows/messages/tenant';
 
 export interface TenantPage {
@@ -36,34 +38,18 @@ export async function startTenant(client: Client, tenant: Tenant): Promise<boole
 
 /** Needs no worker, and never trails a write. A tenant whose workflow was terminated is gone. */
 export async function describeTenant(client: Client, id: string): Promise<Tenant | undefined> {
-  try {
-    const { status, memo } = await client.workflow.getHandle(tenantWorkflowId(id)).describe();
-    return status.name === 'RUNNING' ? (memo?.[TENANT_MEMO] as Tenant) : undefined;
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return undefined;
-    throw error;
-  }
+  const info = (await describeWorkflow(client, tenantWorkflowId(id)))?.workflowExecutionInfo;
+  return info && !info.closeTime ? memoField<Tenant>(info, TENANT_MEMO) : undefined;
 }
 
 export async function listTenants(
   client: Client,
   page: { limit: number; pageToken?: string; startedAfter?: number },
 ): Promise<TenantPage> {
-  const conditions = [`WorkflowType = '${WORKFLOW_TYPES.tenant}'`, `ExecutionStatus = 'Running'`];
-  if (page.startedAfter) conditions.push(`StartTime > '${new Date(page.startedAfter).toISOString()}'`);
-  const { executions, nextPageToken } = await client.workflowService.listWorkflowExecutions({
-    namespace: client.options.namespace,
-    query: conditions.join(' AND '),
-    pageSize: page.limit,
-    nextPageToken: Buffer.from(page.pageToken ?? '', 'base64url'),
-  });
-  return {
-    tenants: executions.flatMap(({ memo }) => {
-      const payload = memo?.fields?.[TENANT_MEMO];
-      return payload ? [defaultPayloadConverter.fromPayload<Tenant>(payload)] : [];
-    }),
-    nextPageToken: Buffer.from(nextPageToken).toString('base64url') || undefined,
-  };
+  const conditions = [...workflowsOf('tenant', undefined), IS_RUNNING];
+  if (page.startedAfter) conditions.push(whereInstant('StartTime', '>', page.startedAfter));
+  const { rows, nextPageToken } = await listExecutions(client, conditions, page.limit, page.pageToken);
+  return { tenants: rows.flatMap((row) => memoField<Tenant>(row, TENANT_MEMO) ?? []), nextPageToken };
 }
 
 /** Needs a worker. Undefined if there is no such tenant. */

@@ -94,6 +94,8 @@ export class RunAttempts {
       const outcome = await this.delivery.run(() => deliver(this.input, handOff, (this.deliveries += 1)));
       this.delivery = undefined;
       if (outcome.kind === 'undelivered' || outcome.kind === 'expired') continue;
+      // A schedule may have seen a returned delivery as taken. A job has no such witness, and can still expire.
+      if (outcome.kind === 'returned' && identity.trigger === 'JOB') continue;
 
       // A withdrawal that crossed with a worker's take has failed, and has not cancelled the attempt.
       this.commit();

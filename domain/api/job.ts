@@ -18,9 +18,6 @@ const batchError = `must be a list of ${MAX_BATCH_SIZE} jobs at most`;
 export const jobBatchRequestSchema = z.strictObject({
   jobs: z.array(z.unknown(), { error: batchError }).max(MAX_BATCH_SIZE, { error: batchError }),
 });
-export interface JobBatchRequest {
-  jobs: Array<JobRequest & { id: string }>;
-}
 
 export const jobBatchResultSchema = z.object({
   items: z.array(

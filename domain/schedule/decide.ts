@@ -1,3 +1,4 @@
+import { LATEST_INDEXED_AT } from '../instant';
 import { applyBackfillCommand } from './backfill';
 import { applyChange, changesNothing, failedPrecondition } from './changes';
 import type { Change, Command, Reply } from './command';
@@ -107,7 +108,7 @@ export function decide(before: ScheduleState, news: News, sightings: Plan['sight
 
   const { state, starts, messages, reply, wakeAt } = plan;
   const fireAt = pendingFireAt(state);
-  state.overdueAt = fireAt === undefined ? null : confirmAt(state, fireAt);
+  state.overdueAt = fireAt === undefined ? null : Math.min(confirmAt(state, fireAt), LATEST_INDEXED_AT);
   dropUnusedVersions(state);
   return { state, starts, messages, reply, wakeAt };
 }

@@ -53,7 +53,9 @@ export function headerOf(state: ScheduleState): ScheduleHeader {
 export function progressOf(state: ScheduleState): ScheduleProgress {
   const next = nextFireAt(state);
   const owed = state.owed.reduce((sum, { count }) => sum + count, 0);
-  const awaitsItsRun = isAnchored(state) && isFiring(state) && hasScheduledRun(state);
+  // A completion-anchored interval has no next fire while its run is open, or until a cancelled fire has passed.
+  const awaitsItsRun =
+    isAnchored(state) && isFiring(state) && (hasScheduledRun(state) || state.anchoredAt !== null);
   const status = state.pause ? 'PAUSED' : next !== undefined || awaitsItsRun ? 'ACTIVE' : 'ENDED';
   return { status, nextFireAt: next, recent: state.recent, owed };
 }

@@ -46,7 +46,8 @@ func (s *supervised) ExecuteActivity(ctx context.Context, in *interceptor.Execut
 
 // A cancel arrives in the answer to a heartbeat, so these go on even with heartbeatTimeout "off".
 func (s *supervised) watch(ctx context.Context, ended <-chan struct{}, cutOff context.CancelCauseFunc) {
-	beats := time.NewTicker(cmp.Or(activity.GetInfo(ctx).HeartbeatTimeout, time.Minute) / 3)
+	info := activity.GetInfo(ctx)
+	beats := time.NewTicker(cmp.Or(info.HeartbeatTimeout, min(info.StartToCloseTimeout, time.Minute)) / 3)
 	defer beats.Stop()
 	stopping := activity.GetWorkerStopChannel(ctx)
 	for {

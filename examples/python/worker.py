@@ -58,7 +58,8 @@ class Heartbeating(ActivityInboundInterceptor):
     """A cancel arrives in the answer to a heartbeat, so these go on even with heartbeatTimeout "off"."""
 
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
-        timeout = activity.info().heartbeat_timeout or timedelta(minutes=1)
+        info = activity.info()
+        timeout = info.heartbeat_timeout or min(info.start_to_close_timeout, timedelta(minutes=1))
 
         async def beat() -> None:
             while True:

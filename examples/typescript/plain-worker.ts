@@ -34,7 +34,9 @@ async function missingHandler(): Promise<never> {
 function heartbeating<Input>(handler: (run: Input) => Promise<object>): (run: Input) => Promise<object> {
   return (run) => {
     const context = Context.current();
-    const timer = setInterval(() => context.heartbeat(), (context.info.heartbeatTimeoutMs || 60_000) / 3);
+    const { heartbeatTimeoutMs, startToCloseTimeoutMs } = context.info;
+    const timeoutMs = heartbeatTimeoutMs || Math.min(startToCloseTimeoutMs, 60_000);
+    const timer = setInterval(() => context.heartbeat(), timeoutMs / 3);
     return handler(run).finally(() => clearInterval(timer));
   };
 }

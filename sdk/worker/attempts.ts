@@ -40,9 +40,10 @@ export class Attempts {
   /** The worker's one activity. */
   readonly take = async (run: Delivery): Promise<unknown> => {
     const context = Context.current();
-    const { activityType: name, heartbeatTimeoutMs } = context.info;
+    const { activityType: name, heartbeatTimeoutMs, startToCloseTimeoutMs } = context.info;
     // The first beat waits its turn: most runs end sooner, and each beat is a write.
-    const gapMs = Math.min((heartbeatTimeoutMs || Infinity) / 3, MAX_HEARTBEAT_GAP_MS);
+    // An attempt that reached its timeout with no beat at all would be taken for lost, and delivered again.
+    const gapMs = Math.min((heartbeatTimeoutMs || startToCloseTimeoutMs) / 3, MAX_HEARTBEAT_GAP_MS);
     const heartbeats = setInterval(() => context.heartbeat(), gapMs);
     try {
       return sendable(await this.untilCutOff(this.handlerNamed(name), run, context.cancellationSignal));

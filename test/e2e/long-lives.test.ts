@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { WithStartWorkflowOperation } from '@temporalio/client';
 import { temporal } from '@temporalio/proto';
 import type { TestWorkflowEnvironment } from '@temporalio/testing';
 import { Worker } from '@temporalio/worker';
@@ -133,12 +134,14 @@ test('daily New York schedules fire once a day through both clock changes', asyn
       timezone: 'America/New_York',
       handler: 'work',
     });
-    const schedule = await env.client.workflow.start(WORKFLOW_TYPES.schedule, {
+    const startWorkflowOperation = new WithStartWorkflowOperation(WORKFLOW_TYPES.schedule, {
+      workflowIdConflictPolicy: 'FAIL',
       workflowId: scheduleWorkflowId(TENANT, name),
       taskQueue: PLATFORM_QUEUE,
       args: [{ tenantId: TENANT, scheduleId: name }],
     });
-    await schedule.executeUpdate(commandSchedule, {
+    await env.client.workflow.executeUpdateWithStart(commandSchedule, {
+      startWorkflowOperation,
       args: [{ type: 'put', definition, digest: digestOf(definition), paused: true }],
     });
   }

@@ -150,7 +150,7 @@ test('labels and searches with quotes, wildcards and query keywords stay text', 
   for (const search of ['%25', 'n_', '%27']) await listHolds(api, `/v1/schedules?search=${search}`, []);
 });
 
-test('scenario 18: equal ids, and names that join to the same text, share nothing', async () => {
+test('equal ids, and names that join to the same text, share nothing', async () => {
   const prefix = other.id;
   const [a, ab] = await Promise.all(
     [`${prefix}.a`, `${prefix}.a-b`].map((id) => newTenant(undefined, { id })),

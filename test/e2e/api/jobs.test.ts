@@ -82,7 +82,7 @@ test('a cancel that crosses with a replacement still cancels the job', async () 
   );
 });
 
-test('scenario 19: jobs 25 and 30 days out stay pending, and 31 days is refused', async () => {
+test('jobs 25 and 30 days out stay pending, and 31 days is refused', async () => {
   const api = await newTenant();
   const worker = await api.worker({ expire: () => null });
   const inDays = (days: number) => ({ handler: 'expire', runAt: new Date(Date.now() + days * DAY_MS) });

@@ -13,7 +13,7 @@ function batchOf(ids: string[]) {
   return { jobs: ids.map((id) => ({ id, ...LATER })) };
 }
 
-test('scenario 21: pausing frees room, usage matches the list, and a resume past the quota is refused', async () => {
+test('pausing frees room, usage matches the list, and a resume past the quota is refused', async () => {
   const api = await newTenant(undefined, { quotas: { activeSchedules: 2 } });
   await answered(201, api.put('/v1/schedules/a', IDLE));
   await answered(201, api.put('/v1/schedules/b', IDLE));

@@ -78,6 +78,11 @@ test("a worker cannot pass its failure off as one of the gateway's own", async (
   expect((await runEndedBy('RespondActivityTaskFailed', { failure })).state).toBe('FAILED');
 });
 
+const headersOfReport = () => ({
+  ...{ ':method': 'POST', ':path': `/${SERVICE}/RespondActivityTaskCompleted`, te: 'trailers' },
+  ...{ 'content-type': 'application/grpc', 'grpc-encoding': 'gzip', authorization: `Bearer ${tenant.key}` },
+});
+
 function frame(body: Buffer, { length = body.length, compressed = 0 } = {}) {
   const head = Buffer.alloc(5, compressed);
   head.writeUInt32BE(length, 1);
@@ -93,15 +98,31 @@ test.each([
   ['claims to be packed', frame(Buffer.from('plain'), { compressed: 1 }), status.INTERNAL],
 ])('a frame that %s is refused, and the gateway serves on', async (_what, bytes, code) => {
   const session = connect(`http://${stack.gatewayAddress}`);
-  const request = session.request({
-    ...{ ':method': 'POST', ':path': `/${SERVICE}/RespondActivityTaskCompleted`, te: 'trailers' },
-    ...{ 'content-type': 'application/grpc', 'grpc-encoding': 'gzip', authorization: `Bearer ${tenant.key}` },
-  });
+  const request = session.request(headersOfReport());
   request.on('error', () => undefined).end(bytes);
   const [headers] = await once(request, 'response');
   session.destroy();
 
   expect(status[Number(headers['grpc-status'])]).toBe(status[code]);
+  expect((await door.call('GetSystemInfo', {})).code).toBe(status.OK);
+});
+
+test("stalled uploads hold up only their own tenant's calls, and are cut off", async () => {
+  const session = connect(`http://${stack.gatewayAddress}`, { maxSessionMemory: 1000 });
+  const bytes = frame(Buffer.alloc(15e6), { length: 16e6 });
+  let unread = 40;
+  const uploads = Array.from({ length: unread }, () => {
+    const request = session.request(headersOfReport()).on('error', () => undefined);
+    request.write(bytes, () => (unread -= 1));
+    return once(request, 'response');
+  });
+  const other = rawGateway(stack.gatewayAddress, (await newTenant(stack)).key);
+  expect((await other.call('GetSystemInfo', {})).code).toBe(status.OK);
+  const [headers] = await Promise.race(uploads);
+  expect([Number(headers['grpc-status']), unread >= 24]).toEqual([status.INVALID_ARGUMENT, true]);
+  for (const upload of uploads) upload.catch(() => undefined);
+  session.destroy();
+  other.close();
   expect((await door.call('GetSystemInfo', {})).code).toBe(status.OK);
 });
 

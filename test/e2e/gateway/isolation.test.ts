@@ -118,6 +118,15 @@ test('a suspended tenant is given no run until it is restored', async () => {
   expect((await taken).run).toMatchObject({ jobId: 'a', attempt: 1 });
 });
 
+test('a job that expires while its tenant is suspended is missed, though a poll was open', async () => {
+  const tenant = await newTenant();
+  void gateway(tenant.key).poll();
+  await until('the poll is open', async () => (await tenant.get('/v1/queues')).body.items[0]?.workers.length);
+  await admin().patch(`/v1/admin/tenants/${tenant.id}`, { suspended: true });
+  await tenant.put('/v1/jobs/a', { delay: '0s', expiresAfter: '3s', handler: 'h' });
+  await until('it is missed', async () => (await tenant.get('/v1/jobs/a')).body.state === 'MISSED');
+});
+
 test("polls past a tenant's quota are refused, and another tenant's are not", async () => {
   const [tenant, other] = await Promise.all([
     newTenant(undefined, { quotas: { openPolls: 2 } }),

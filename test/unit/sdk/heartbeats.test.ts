@@ -5,14 +5,19 @@ import { Attempts } from '../../../sdk/worker/attempts';
 afterEach(() => jest.useRealTimers());
 
 it.each([
-  [60_000, 20_000],
-  [1500, 500],
-  [3_600_000, 30_000],
-  [undefined, 30_000],
+  [60_000, 86_400_000, 20_000],
+  [1500, 86_400_000, 500],
+  [3_600_000, 86_400_000, 30_000],
+  [undefined, 86_400_000, 30_000],
+  [undefined, 9000, 3000],
 ])(
-  'with a timeout of %s ms, beats every %s ms from the start to the end',
-  async (heartbeatTimeoutMs, gapMs) => {
-    const environment = new MockActivityEnvironment({ activityType: 'work', heartbeatTimeoutMs });
+  'with timeouts of %s and %s ms, beats every %s ms from the start to the end',
+  async (heartbeatTimeoutMs, startToCloseTimeoutMs, gapMs) => {
+    const environment = new MockActivityEnvironment({
+      activityType: 'work',
+      heartbeatTimeoutMs,
+      startToCloseTimeoutMs,
+    });
     const onBeat = jest.fn();
     environment.on('heartbeat', onBeat);
     jest.useFakeTimers();
