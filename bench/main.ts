@@ -7,7 +7,8 @@ import { admission, api, jobs } from './cases/calls';
 import { bigHerd, fairness, herd, hugeHerd, jobHerd, python, threeHerds } from './cases/herds';
 import { capacity } from './cases/capacity';
 import { interfaces, manySchedules } from './cases/large';
-import { oldCursor, outage } from './cases/outage';
+import { backfill, oldCursor, outage } from './cases/outage';
+import { replicaKill } from './cases/replica-kill';
 import { sustained } from './cases/sustained';
 import { rate, tenants } from './cases/tenants';
 import { drawCurves } from './curves';
@@ -32,8 +33,10 @@ const SLOW = {
   tenants,
   admission,
   'old-cursor': oldCursor,
+  backfill,
   interfaces,
   capacity,
+  'replica-kill': replicaKill,
 };
 const LARGE = { 'huge-herd': hugeHerd, 'many-schedules': manySchedules };
 const CASES: Record<string, Case> = { ...DEFAULT, ...SLOW, ...LARGE };

@@ -1,10 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { launchChromium, newTab, signIn } from '../../test/e2e/dashboard/browser';
 import { neverlost } from '../../test/support/program';
 import type { Case } from '../bench-case';
 import { residentMb } from '../cost';
 import { inParallel, iso, ok, range, timed, timings } from '../load';
 import { percentile } from '../receipts';
+import type { Report } from '../report';
 import { type Rig, withRig } from '../rig';
 
 /** Half a day away, so that nothing fires while the lists are timed. */
@@ -61,6 +63,27 @@ export const manySchedules: Case = ({ report }) =>
     report.value("The embedded server's, MB", residentMb([rig.stack.temporal.pid]));
   });
 
+async function timeDashboard(report: Report, { stack, tenant }: Rig): Promise<void> {
+  const browser = await launchChromium();
+  try {
+    const tab = await newTab(browser, stack.apiUrl);
+    await tab.open('schedules');
+    await signIn(tab, tenant.key);
+    const firstPageMs = await timed(async () => {
+      await tab.page.reload();
+      await tab.sees(/^report-\d+$/);
+    });
+    const searchMs = await timed(async () => {
+      await tab.fill({ Search: 'report-1234' });
+      await tab.sees(/^report-1234$/);
+    });
+    report.value('Dashboard at 10,000 schedules: loading the first page, ms', firstPageMs, { atMost: 1000 });
+    report.value('Dashboard at 10,000 schedules: a search, ms', searchMs, { atMost: 1000 });
+  } finally {
+    await browser.close();
+  }
+}
+
 export const interfaces: Case = ({ report }) =>
   withRig('neverlost', async (rig) => {
     const { stack, tenant, settled } = rig;
@@ -89,4 +112,6 @@ export const interfaces: Case = ({ report }) =>
       const ms = percentile(await timings(5, () => cli(...args)), 0.5);
       report.value(`\`neverlost ${args.join(' ')}\` at 10,000 schedules, ms`, ms, { atMost: 400 });
     }
+    await timeDashboard(report, rig);
+    report.value("The platform's memory at 10,000 schedules, MB", residentMb([stack.worker.pid]));
   });

@@ -4,8 +4,10 @@ import { scheduleBodySchema } from '../../domain/schedule-definition';
 import { blankState, incarnation } from '../../domain/schedule/incarnation';
 import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
 import { calendarOf } from '../../domain/calendar/calendar';
+import { jsonBytes } from '../../domain/payload';
+import { scheduleState } from '../../workflows/messages/schedule';
 import type { Case } from '../bench-case';
-import { inParallel, ok, range, sleepUntil, wholeSecondIn } from '../load';
+import { inParallel, iso, ok, range, sleepUntil, wholeSecondIn } from '../load';
 import { Handler, type Tally, tally } from '../receipts';
 import { withRig } from '../rig';
 
@@ -98,4 +100,21 @@ export const oldCursor: Case = ({ report }) =>
       1,
     );
     report.value('Worst lag of a one-second schedule meanwhile, ms', lagsMs.at(-1) ?? NaN, { atMost: 2000 });
+  });
+
+export const backfill: Case = ({ report }) =>
+  withRig('neverlost', async ({ stack, tenant }) => {
+    const stateBytes = async (id: string, fires: number): Promise<number> => {
+      await ok(tenant.put(`/v1/schedules/${id}`, { every: '1h', handler: 'work', paused: true }));
+      const toAt = Date.now() - 1000;
+      const { count } = await ok(
+        tenant.post(`/v1/schedules/${id}/backfills`, { from: iso(toAt - fires * 3_600_000), to: iso(toAt) }),
+      );
+      if (count !== fires) throw new Error(`The backfill has ${count} fires, not ${fires}`);
+      return jsonBytes(
+        await stack.client.workflow.getHandle(scheduleWorkflowId(tenant.id, id)).query(scheduleState),
+      );
+    };
+    const name = "A schedule's state with a backfill of 10,000 fires, beside 10, bytes";
+    report.share(name, await stateBytes('a', 10_000), await stateBytes('b', 10), { atMost: 1.05 });
   });

@@ -1,17 +1,19 @@
-// How late runs are when one of two replicas of a role is killed. Usage: tsx bench/replica-kill.ts [heartbeatTimeout]
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ROLES } from '../cli/roles';
-import { Stack } from '../test/support/stack';
-import { newTenant } from '../test/support/tenant';
-import { until } from '../test/support/until';
+import { ROLES } from '../../cli/roles';
+import { Stack } from '../../test/support/stack';
+import { newTenant } from '../../test/support/tenant';
+import { until } from '../../test/support/until';
+import type { Case } from '../bench-case';
+import type { Report } from '../report';
 
 const SCHEDULES = 5;
 const WINDOW_SECONDS = 6;
 const SECONDS_BEFORE_KILL = 2;
 const FROZEN_MS = 1100;
-const heartbeatTimeout = process.argv[2] ?? '10s';
+/** A lost hand-off is found only by this timeout. */
+const heartbeatTimeout = '10s';
 
-async function measure(stack: Stack): Promise<void> {
+async function measure(report: Report, stack: Stack): Promise<void> {
   const tenant = await newTenant(stack);
   const worker = await tenant.worker({ work: () => 'done' });
   const schedule = {
@@ -45,14 +47,15 @@ async function measure(stack: Stack): Promise<void> {
       },
       300_000,
     );
-    console.log(
-      `killed ${part?.name ?? 'nothing'}: the latest of ${lags.size} runs was ${Math.max(...lags.values())} ms late`,
-    );
+    const name = `Latest of ${lags.size} runs after killing ${part?.name ?? 'nothing'}, ms`;
+    report.value(name, Math.max(...lags.values()), { atMost: 15_000 });
     await part?.start();
   }
   await worker.stop();
 }
 
-void Stack.start({ store: 'postgres', replicas: 2 }).then((stack) =>
-  measure(stack).finally(() => stack.close()),
-);
+/** Always on PostgreSQL, with two replicas of each role. */
+export const replicaKill: Case = async ({ report }) => {
+  const stack = await Stack.start({ store: 'postgres', replicas: 2 });
+  await measure(report, stack).finally(() => stack.close());
+};
