@@ -3,11 +3,12 @@ import { grpcCodeOf } from '../../temporal-config/connection';
 import type { WatchdogState } from '../../workflows/messages/watchdog';
 import { patrolOverdue } from './overdue';
 import { type Patrol, sweepPauseMs } from './patrol';
+import { patrolStalledJobs } from './stalled-jobs';
 import { patrolStopped } from './stopped';
 import { patrolReclaimed, patrolUnclaimed } from './unclaimed';
 import { patrolZones } from './zones';
 
-/** Takes each walk one page further. With nothing wrong that is four empty lists, however many tenants there are. */
+/** Takes each walk one page further. With nothing wrong that is five empty lists, however many tenants there are. */
 export function sweepWith(
   patrol: Patrol,
 ): (state: WatchdogState) => Promise<{ state: WatchdogState; pauseMs: number }> {
@@ -23,10 +24,11 @@ export function sweepWith(
       return grpcCodeOf(err) === status.INVALID_ARGUMENT ? undefined : state;
     }
   }
-  return async ({ overdue, stopped, unclaimed, reclaimed, zones }) => ({
+  return async ({ overdue, stopped, stalled, unclaimed, reclaimed, zones }) => ({
     state: {
       overdue: await step(patrolOverdue, overdue),
       stopped: await step(patrolStopped, stopped),
+      stalled: await step(patrolStalledJobs, stalled),
       reclaimed: await step(patrolReclaimed, reclaimed),
       unclaimed: await step(patrolUnclaimed, unclaimed),
       zones: await step(patrolZones, zones),

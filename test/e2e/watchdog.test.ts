@@ -1,9 +1,11 @@
 import { Webhook } from 'standardwebhooks';
 import { TZ_VERSION } from '../../domain/calendar/zone';
-import { conditionWorkflowId, scheduleWorkflowId, WATCHDOG_WORKFLOW_ID } from '../../domain/ids';
+import { conditionWorkflowId, jobRunId, scheduleWorkflowId, WATCHDOG_WORKFLOW_ID } from '../../domain/ids';
+import { jobBodySchema, jobInput } from '../../domain/run/job';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
 import { attributePairs } from '../../workflows/messages/attributes';
 import { alertStart, conditionRepeated } from '../../workflows/messages/alert';
+import { runOptions } from '../../workflows/messages/run';
 import { type ScheduleInput, scheduleState, wakeSchedule } from '../../workflows/messages/schedule';
 import { TZ_MEMO } from '../../workflows/messages/watchdog';
 import { alertsOf, untilAlerts } from '../support/alerts';
@@ -43,6 +45,30 @@ async function untilWatchdogHasLooked() {
 }
 
 describe('with the platform up', () => {
+  test.concurrent('a job whose start timer never fires is woken, and runs', async () => {
+    const tenant = await newTenant(stack);
+    const { deliveries } = await tenant.worker({ work: () => 'done' });
+    const input = jobInput(
+      tenant.id,
+      'asleep',
+      jobBodySchema.parse({ delay: '10s', handler: 'work' }),
+      Date.now(),
+    );
+    const workflowId = jobRunId(tenant.id, 'asleep');
+    await stack.client.workflow.start(WORKFLOW_TYPES.run, {
+      ...runOptions(input),
+      workflowId,
+      args: [input],
+      startDelay: '1d',
+    });
+    await until(
+      'it has run',
+      async () => (await tenant.get('/v1/jobs/asleep')).body.state === 'SUCCEEDED',
+      90_000,
+    );
+    expect(deliveries).toHaveLength(1);
+  });
+
   test.concurrent(
     'a queue with no worker alerts once, unless suspended, behind any backlog, and again after a relapse',
     async () => {

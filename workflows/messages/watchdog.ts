@@ -15,6 +15,7 @@ export interface WatchdogState {
     crowded: Array<{ tenantId: string; queue: string }>;
   };
   reclaimed?: { pageToken?: string };
+  stalled?: { fromAt: number; toAt?: number; pageToken?: string; lastToAt?: number; againFromAt?: number };
   zones?: ZonesState;
 }
 
