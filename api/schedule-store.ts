@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { status } from '@grpc/grpc-js';
 import { type Client, WithStartWorkflowOperation } from '@temporalio/client';
-import { isSubMinute } from '../domain/calendar/rate';
 import { scheduleWorkflowId } from '../domain/ids';
-import { PRIORITIES } from '../domain/run/lead';
+import { priorityOf } from '../domain/run/lead';
 import type { Command, Reply } from '../domain/schedule/command';
 import type { ScheduleState } from '../domain/schedule/state';
 import { grpcCodeOf } from '../temporal-config/connection';
@@ -79,7 +78,7 @@ export class StoredSchedule {
     if (command.type !== 'put') {
       return client.workflow.getHandle(workflowId).executeUpdate(commandSchedule, { args: [command] });
     }
-    const priorityKey = isSubMinute(command.definition) ? PRIORITIES.subMinute : PRIORITIES.normal;
+    const priorityKey = priorityOf(command.definition);
     const startWorkflowOperation = new WithStartWorkflowOperation<ScheduleWorkflow>(WORKFLOW_TYPES.schedule, {
       workflowId,
       workflowIdConflictPolicy: 'USE_EXISTING',

@@ -88,7 +88,7 @@ async function admit(call: Call, task: Task, taskToken: Uint8Array): Promise<boo
 /** Only a parked run can be part of a herd. A held completion must not time out, or keep the next fire from running. */
 function joinHerd({ limits }: Call, task: Task): number | undefined {
   const isParked = (task.attempt ?? 1) > 1;
-  if (!isParked || task.priority?.priorityKey === PRIORITIES.subMinute) return undefined;
+  if (!isParked || task.priority?.priorityKey === PRIORITIES.rapid) return undefined;
   const { opensAt, closesAt = Infinity } = handOffOf(task.activityId ?? '').gate;
   limits.herd.noteDelivery(epochMs(task.startedTime) - opensAt);
   return Math.min(safeUntilAt(task), (opensAt + closesAt) / 2);

@@ -1,11 +1,24 @@
+import { shortestGapMs } from '../calendar/rate';
 import { stableFraction } from '../calendar/spread';
+import type { Timing } from '../calendar/timing';
 import type { RunTemplate } from './template';
 
 const MIN_LEAD_MS = 20_000;
 export const MAX_LEAD_MS = 180_000;
 const MAX_PARKED_SILENCE_MS = 60_000;
 
-export const PRIORITIES = { subMinute: 2, normal: 3, backlog: 4 } as const;
+const RAPID_MS = 10_000;
+
+/**
+ * Temporal's priorities are strict: under overload a lower one starves. So nearly everything is `normal`,
+ * and takes turns by tenant. Only a schedule that must be staged again within seconds goes first, and
+ * only records, which nothing waits for, go last.
+ */
+export const PRIORITIES = { rapid: 2, normal: 3, record: 4 } as const;
+
+export function priorityOf(timing: Timing): number {
+  return shortestGapMs(timing) < RAPID_MS ? PRIORITIES.rapid : PRIORITIES.normal;
+}
 
 /** How long before its instant a run is made ready. It differs by key, so a herd is prepared over minutes. */
 export function leadMs(key: string): number {

@@ -1,8 +1,7 @@
-import { isSubMinute } from '../calendar/rate';
 import { digestOf } from '../digest';
 import { scheduleRunId } from '../ids';
 import type { RunIdentity, RunInput, Verdict } from '../run/input';
-import { PRIORITIES } from '../run/lead';
+import { PRIORITIES, priorityOf } from '../run/lead';
 import { templateOf } from '../run/template';
 import { offsetMs, versionOf } from './fires';
 import type { Plan } from './plan';
@@ -28,7 +27,7 @@ export function inputOf(
     template: templateOf(definition),
     enqueueAt: identity.dueAt,
     episode: state.succeededSequence.toString(36),
-    priority: isSubMinute(definition) ? PRIORITIES.subMinute : PRIORITIES.normal,
+    priority: priorityOf(definition),
   };
 }
 
@@ -52,7 +51,7 @@ export function startOf({ state }: Plan, fires: Fires, identity?: Partial<RunIde
 export function open(plan: Plan, { id, input }: Start, lane: Lane): void {
   const { state, now } = plan;
   const { trigger, scheduledAt } = input.identity;
-  const priority = lane === 'catchUp' ? PRIORITIES.backlog : input.priority;
+  const priority = lane === 'catchUp' ? PRIORITIES.normal : input.priority;
   const untimed = lane !== 'live' || input.held || undefined;
   plan.starts.push({ id, input: { ...input, priority, untimed } });
   state.open = [...state.open, { id, trigger, lane, scheduledAt, openedAt: now, held: input.held }];
@@ -68,6 +67,6 @@ export function record(plan: Plan, fires: Fires, verdict: Verdict): void {
   const { id, input } = startOf(plan, fires);
   const template = { ...input.template, payload: undefined };
   const episode = plan.state.dispatchedSequence.toString(36);
-  plan.starts.push({ id, input: { ...input, template, verdict, episode, priority: PRIORITIES.backlog } });
+  plan.starts.push({ id, input: { ...input, template, verdict, episode, priority: PRIORITIES.record } });
   remember(plan.state, { id, state: verdict.state, scheduledAt: fires.lastAt, endedAt: plan.now });
 }
