@@ -1,4 +1,5 @@
 import { newTenant } from '../test/support/tenant';
+import { until } from '../test/support/until';
 import { cpuMs, stateTransitions } from './cost';
 import { inParallel, ok, range, sleepUntil, wholeSecondIn } from './load';
 import { Handler, type Language, type Tally, tally } from './receipts';
@@ -39,7 +40,12 @@ async function startBystander({ stack }: Rig, fromAt: number): Promise<(toAt: nu
   );
   return async (toAt) => {
     await handler.collect(1, ({ scheduledAt }) => scheduledAt >= toAt, 15_000);
-    await ok(tenant.delete('/v1/schedules/tick'));
+    // While a large herd is tidied up after, a write can be answered 503.
+    await until(
+      'it is deleted',
+      async () => (await tenant.delete('/v1/schedules/tick')).status < 500,
+      120_000,
+    );
     const lags = range(Math.floor((toAt - fromAt) / 1000)).map((second) => {
       const at = fromAt + second * 1000;
       const run = handler
