@@ -1,4 +1,4 @@
-# Prometheus rules for neverlost's objectives. docs/runbook.md has an entry for each alert.
+# Prometheus rules for neverlost's objectives. docs/operations.md has an entry for each alert.
 # They expect one deployment, scraped as the job `neverlost`.
 #
 # An objective alerts when its 30-day budget burns 14.4 times too fast, which is 2% of it in an hour,

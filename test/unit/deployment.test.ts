@@ -10,8 +10,10 @@ test("the cluster's dynamic config is the embedded server's (if not: npm run gen
 });
 
 test("the runbook has one entry for each of Prometheus's alerts and of the tenants'", () => {
-  const runbook = readFileSync(join(__dirname, '../../docs/runbook.md'), 'utf8');
-  const entries = [...runbook.matchAll(/^### `?([\w.]+)/gm)].map(([, name]) => name);
+  const runbook = readFileSync(join(__dirname, '../../docs/operations.md'), 'utf8');
+  const entries = [...runbook.slice(runbook.indexOf('## Runbook')).matchAll(/^### `?([\w.]+)/gm)].map(
+    ([, name]) => name,
+  );
   expect(entries.sort()).toEqual([...alertRules().map(({ alert }) => alert), ...ALERT_TYPES].sort());
 });
 
