@@ -1,5 +1,5 @@
+import { MAX_LEAD_MS } from '../domain/run/lead';
 import { newTenant } from '../test/support/tenant';
-import { until } from '../test/support/until';
 import { cpuMs, stateTransitions } from './cost';
 import { inParallel, ok, range, sleepUntil, wholeSecondIn } from './load';
 import { Handler, type Language, type Tally, tally } from './receipts';
@@ -7,8 +7,14 @@ import type { Report } from './report';
 import { type Contender, type Rig, withRig } from './rig';
 
 /** Time allowed to make each one, and to be at rest again, before the instant. */
-const SET_UP_MS = { schedules: { neverlost: 36, V1: 10, V2: 10 }, jobs: { neverlost: 24, V1: 4, V2: 4 } };
-const REST_MS = 6000;
+const SET_UP_MS = { schedules: { neverlost: 48, V1: 14, V2: 14 }, jobs: { neverlost: 24, V1: 6, V2: 6 } };
+const REST_MS = 4000;
+const WARM_UP_JOBS = 300;
+
+/** A herd too large to be made within the lead is made first, which is half the work, and then staged. */
+function setUpMs(size: number, eachMs: number): number {
+  return Math.min(size * eachMs, (size * eachMs) / 2 + MAX_LEAD_MS) + REST_MS;
+}
 
 export interface HerdOptions {
   size: number;
@@ -40,12 +46,7 @@ async function startBystander({ stack }: Rig, fromAt: number): Promise<(toAt: nu
   );
   return async (toAt) => {
     await handler.collect(1, ({ scheduledAt }) => scheduledAt >= toAt, 15_000);
-    // While a large herd is tidied up after, a write can be answered 503.
-    await until(
-      'it is deleted',
-      async () => (await tenant.delete('/v1/schedules/tick')).status < 500,
-      120_000,
-    );
+    await ok(tenant.delete('/v1/schedules/tick'));
     const lags = range(Math.floor((toAt - fromAt) / 1000)).map((second) => {
       const at = fromAt + second * 1000;
       const run = handler
@@ -62,30 +63,46 @@ async function untilRunsHaveClosed({ stack }: Rig, at: number): Promise<void> {
   while ((await stack.client.workflow.count(query)).count > 0) await sleepUntil(Date.now() + 1000);
 }
 
-export function measureHerd(report: Report, contender: Contender, options: HerdOptions): Promise<HerdResult> {
+/** A real herd meets workers that have been running, not code that has yet to be compiled. */
+async function warmUp({ side, settled }: Rig, handler: Handler): Promise<void> {
+  await side.addJobs(
+    range(WARM_UP_JOBS).map((index) => `warm-${index}`),
+    Date.now(),
+  );
+  await handler.collect(WARM_UP_JOBS, () => true);
+  await settled();
+  handler.receipts().length = 0;
+}
+
+export async function herdOn(report: Report, rig: Rig, options: HerdOptions): Promise<HerdResult> {
   const { size, kind = 'schedules', language, withBystander } = options;
-  return withRig(contender, async (rig) => {
-    const { stack, tenant, side, pids } = rig;
-    const handler = await Handler.start(stack, tenant.key, language);
-    const ids = range(size).map((index) => `herd-${index}`);
-    const at = wholeSecondIn(size * SET_UP_MS[kind][contender] + REST_MS);
-    const stopBystander = withBystander ? await startBystander(rig, at) : undefined;
-    report.progress(`${contender}: making ${size} ${kind}, due in ${Math.round((at - Date.now()) / 1000)} s`);
+  const { contender, stack, tenant, side, pids } = rig;
+  const handler = await Handler.start(stack, tenant.key, language);
+  await warmUp(rig, handler);
+  const transitionsBefore = await stateTransitions(stack.client);
+  const ids = range(size).map((index) => `herd-${index}`);
+  const at = wholeSecondIn(setUpMs(size, SET_UP_MS[kind][contender]));
+  const stopBystander = withBystander ? await startBystander(rig, at) : undefined;
+  report.progress(`${contender}: making ${size} ${kind}, due in ${Math.round((at - Date.now()) / 1000)} s`);
 
-    const cpuBefore = cpuMs(pids());
-    if (kind === 'jobs') await side.addJobs(ids, at);
-    else await inParallel(ids, (id) => side.saveSchedule(id, { at }));
-    report.progress(`${contender}: made, with ${Math.round((at - Date.now()) / 1000)} s to spare`);
-    if (Date.now() > at - 1000)
-      throw new Error('This machine was too slow to make the herd before its instant');
+  const cpuBefore = cpuMs(pids());
+  if (kind === 'jobs') await side.addJobs(ids, at);
+  else await inParallel(ids, (id) => side.saveSchedule(id, { at }));
+  report.progress(`${contender}: made, with ${Math.round((at - Date.now()) / 1000)} s to spare`);
+  if (Date.now() > at - 1000)
+    throw new Error('This machine was too slow to make the herd before its instant');
 
-    await sleepUntil(at);
-    await handler.collect(size, () => true);
-    await untilRunsHaveClosed(rig, at);
-    const bystanderMs = await stopBystander?.(Date.now());
-    await rig.settled();
-    const cpuMsPerRun = (cpuMs(pids()) - cpuBefore) / size;
-    const transitionsPerRun = (await stateTransitions(stack.client)) / size;
-    return { ...tally(handler.receipts(), size), cpuMsPerRun, transitionsPerRun, bystanderMs };
-  });
+  await sleepUntil(at);
+  await handler.collect(size, () => true);
+  report.progress(`${contender}: delivered in ${Math.round((Date.now() - at) / 1000)} s`);
+  await untilRunsHaveClosed(rig, at);
+  const bystanderMs = await stopBystander?.(Date.now());
+  await rig.settled();
+  const cpuMsPerRun = (cpuMs(pids()) - cpuBefore) / size;
+  const transitionsPerRun = ((await stateTransitions(stack.client)) - transitionsBefore) / size;
+  return { ...tally(handler.receipts(), size), cpuMsPerRun, transitionsPerRun, bystanderMs };
+}
+
+export function measureHerd(report: Report, contender: Contender, options: HerdOptions): Promise<HerdResult> {
+  return withRig(contender, (rig) => herdOn(report, rig, options));
 }

@@ -4,9 +4,10 @@ import { Argument, Command, Option } from 'commander';
 import type { Bench, Case } from './bench-case';
 import { basics } from './cases/basics';
 import { admission, api, jobs } from './cases/calls';
-import { bigHerd, fairness, herd, hugeHerd, jobHerd, python, threeHerds } from './cases/herds';
+import { bigHerd, fairness, herd, jobHerd, python, threeHerds } from './cases/herds';
 import { capacity } from './cases/capacity';
-import { interfaces, manySchedules } from './cases/large';
+import { interfaces } from './cases/interfaces';
+import { large } from './cases/large';
 import { backfill, oldCursor, outage } from './cases/outage';
 import { replicaKill } from './cases/replica-kill';
 import { sustained } from './cases/sustained';
@@ -18,15 +19,15 @@ const DEFAULT = {
   herd,
   python,
   'big-herd': bigHerd,
-  'three-herds': threeHerds,
   'job-herd': jobHerd,
   jobs,
   api,
-  basics,
 };
 /** Each mostly waits, for minutes. */
 const SLOW = {
+  'three-herds': threeHerds,
   sustained,
+  basics,
   outage,
   fairness,
   rate,
@@ -38,7 +39,7 @@ const SLOW = {
   capacity,
   'replica-kill': replicaKill,
 };
-const LARGE = { 'huge-herd': hugeHerd, 'many-schedules': manySchedules };
+const LARGE = { large };
 const CASES: Record<string, Case> = { ...DEFAULT, ...SLOW, ...LARGE };
 
 interface Options {
@@ -48,8 +49,9 @@ interface Options {
   curves?: string;
 }
 
-async function run(chosen: string[], { large, slow, peer, curves }: Options): Promise<void> {
-  const named = [...chosen, ...Object.keys({ ...(slow && SLOW), ...(large && LARGE) })];
+async function run(chosen: string[], options: Options): Promise<void> {
+  const { slow, peer, curves } = options;
+  const named = [...chosen, ...Object.keys({ ...(slow && SLOW), ...(options.large && LARGE) })];
   const bench = { report: new Report(), peer };
   for (const name of named.length > 0 ? named : Object.keys(DEFAULT)) {
     bench.report.progress(`case ${name}`);
@@ -70,7 +72,7 @@ void new Command('npm run bench --')
     new Argument('[cases...]', `default: ${Object.keys(DEFAULT).join(', ')}`).choices(Object.keys(CASES)),
   )
   .option('--slow', `run ${Object.keys(SLOW).join(', ')}`)
-  .option('--large', `run ${Object.keys(LARGE).join(', ')}`)
+  .option('--large', 'run large: a herd of 20,000, then 50,000 schedules, in half an hour')
   .addOption(
     new Option('--peer <version>', 'of built-in Schedules, unless `herd` has chosen')
       .choices(['V1', 'V2'])

@@ -22,6 +22,7 @@ const IDLE_SHARE = 0.15;
 
 /** A fresh product with one tenant. Every contender gets the same server, store, settings and gateway. */
 export interface Rig {
+  contender: Contender;
   stack: Stack;
   tenant: TestTenant;
   side: Side;
@@ -56,6 +57,7 @@ export async function withRig<T>(
         before = cpuMs(pids());
     }
     return await use({
+      contender,
       stack,
       tenant,
       side: peer ? peerSide(stack, tenant) : neverlostSide(tenant),

@@ -103,13 +103,3 @@ export const fairness: Case = async ({ report }) => {
     atMost: 1.5,
   });
 };
-
-export const hugeHerd: Case = async ({ report }) => {
-  const small = await measureHerd(report, 'neverlost', { size: 2000 });
-  const large = await measureHerd(report, 'neverlost', { size: 20_000 });
-  report.faults('Herd of 20,000', large);
-  report.value('Herd of 20,000: p99 lag, ms', large.p99Ms);
-  report.share('Herd of 20,000: time per run, beside 2,000, ms', large.p99Ms / 20_000, small.p99Ms / 2000, {
-    atMost: 1.5,
-  });
-};

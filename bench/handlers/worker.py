@@ -14,7 +14,7 @@ from temporalio.worker import Worker
 async def work(run: dict) -> None:
     received_at = round(time.time() * 1000)
     scheduled_at = round(datetime.fromisoformat(run["scheduledAt"].replace("Z", "+00:00")).timestamp() * 1000)
-    print("got", run["scheduleId"], scheduled_at, received_at, 1, flush=True)
+    print("got", run.get("scheduleId") or run["jobId"], scheduled_at, received_at, 1, flush=True)
     await asyncio.sleep(0.8)
 
 

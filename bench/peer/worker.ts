@@ -1,12 +1,19 @@
-import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import { TUNING } from '../../workers/platform-worker';
+import { bundleWorkflowCode, DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { TUNING, UNCOMPRESSED } from '../../workers/platform-worker';
+import { WORKFLOW_SLOTS } from '../../workers/task-slots';
 
-/** The peer's workflow worker, tuned as the platform's is. */
+/** The peer's workflow worker, built and tuned as the platform's is. */
 async function main([address = '', taskQueue = '']: string[]): Promise<void> {
-  Runtime.install({ logger: new DefaultLogger('WARN') });
-  const connection = await NativeConnection.connect({ address });
+  const logger = new DefaultLogger('WARN');
+  Runtime.install({ logger });
   const workflowsPath = require.resolve('./workflows.ts');
-  const worker = await Worker.create({ ...TUNING, connection, taskQueue, workflowsPath });
+  const worker = await Worker.create({
+    ...TUNING,
+    maxConcurrentWorkflowTaskExecutions: WORKFLOW_SLOTS,
+    connection: await NativeConnection.connect({ address, ...UNCOMPRESSED }),
+    taskQueue,
+    workflowBundle: await bundleWorkflowCode({ workflowsPath, preloadModules: [workflowsPath], logger }),
+  });
   console.log('ready');
   await worker.run();
 }
