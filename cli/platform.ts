@@ -4,6 +4,7 @@ import { checkReady } from '../api/health';
 import { startApi } from '../api/server';
 import { createActivities } from '../activities';
 import { keepWatchdog } from '../activities/watchdog/keeper';
+import { HerdWatch, WAVE_GAP_MS } from '../gateway/herd-watch';
 import { startGateway } from '../gateway/server';
 import {
   clusterTarget,
@@ -86,10 +87,17 @@ async function startParts(
   const platform: Omit<Platform, 'stop'> = { ...temporal, client, isFirstStart: false };
   const doors: { stop(): Promise<void> }[] = [];
 
+  const herds = new HerdWatch(WAVE_GAP_MS);
   let worker: PlatformWorker | undefined;
   if (roles.includes('worker')) {
     const activities = createActivities({ ...settings, client, tenants, log, secret });
-    worker = await startPlatformWorker({ ...target, client, log, activities });
+    worker = await startPlatformWorker({
+      ...target,
+      client,
+      log,
+      activities,
+      isHerdDraining: () => herds.drainMs() > 0,
+    });
     onStop(worker.stop);
     onStop(keepWatchdog(client, settings, log).stop);
     exportBacklog(client, settings.overdueAfterMs);
@@ -104,7 +112,7 @@ async function startParts(
 
   if (roles.includes('gateway')) {
     doors.push(
-      await startGateway({ ...door, port: settings.gatewayPort, replicas: settings.gatewayReplicas }),
+      await startGateway({ ...door, herds, port: settings.gatewayPort, replicas: settings.gatewayReplicas }),
     );
     platform.gatewayAddress = addressToDial(host, settings.gatewayPort);
   }

@@ -1,11 +1,15 @@
 import type { Client } from '@temporalio/client';
+import type { temporal } from '@temporalio/proto';
 import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
+import type { HerdWatch } from './herd-watch';
 import type { TaskTokens } from './task-token';
 import type { TenantLimits } from './tenant-limits';
 
 /** The only namespace that workers know, whichever one the platform uses. */
 export const WORKER_NAMESPACE = 'default';
+
+export type Task = temporal.api.workflowservice.v1.IPollActivityTaskQueueResponse;
 
 /** One call from a worker whose key has been checked. */
 export interface Call {
@@ -14,6 +18,8 @@ export interface Call {
   tokens: TaskTokens;
   tenant: Tenant;
   limits: TenantLimits;
+  /** Sees the deliveries of all tenants. */
+  herds: HerdWatch;
   /** Checks the key again: a poll can outlast it. */
   reauthenticate(): Promise<Tenant>;
   deadlineAt: number;

@@ -65,6 +65,10 @@ export class DispatchBucket {
     if (this.waiters.size > 0) this.admitWaiters();
   }
 
+  pollsOn(queue: string): number {
+    return this.pollsOut.get(queue) ?? 0;
+  }
+
   private fill(): void {
     const now = performance.now();
     this.tokens = Math.min(
@@ -75,7 +79,7 @@ export class DispatchBucket {
   }
 
   private tryEnter(queue: string): boolean {
-    const out = this.pollsOut.get(queue) ?? 0;
+    const out = this.pollsOn(queue);
     if (this.tokens < (out === 0 ? 1 : this.totalOut + 1)) return false;
     this.pollsOut.set(queue, out + 1);
     this.totalOut += 1;

@@ -1,36 +1,34 @@
 import pLimit from 'p-limit';
+import { HerdWatch } from './herd-watch';
 
-/** A herd is draining while this many parked runs, all of them late already, go out within the window. */
-const HERD_DELIVERIES = 15;
-const WINDOW_MS = 200;
-const LATE_MS = 200;
 /** Well inside the deadline that Temporal's SDKs give a report. */
 const MAX_HOLD_MS = 8000;
 const RELEASED_AT_ONCE = 8;
+const SHORT_OF_SLOTS_MS = 5000;
+
+interface Holdable {
+  holdUntilAt: number;
+  /** Whether any worker is polling the report's queue. */
+  isPolled(): boolean;
+}
 
 /**
  * Keeps a herd's first completions from slowing its last deliveries. Each completion sets off several
  * writes, of the run's end and of its schedule's next step, and none of them is urgent. So while a herd
  * drains, its workers' reports wait here, unanswered: one that is lost with the gateway is sent again.
- * A worker that runs out of slots stops polling, which ends the drain, and so ends the wait. That holds
- * only for the herd's own workers, so each tenant has one of these.
+ * Workers that run out of slots stop polling. Only an answer frees a slot, so then nothing is held for
+ * a while. That concerns the herd's own workers, so each tenant has one of these.
  */
 export class HerdHold {
-  private readonly deliveredAts: number[] = Array<number>(HERD_DELIVERIES).fill(-Infinity);
-  private oldest = 0;
+  readonly watch = new HerdWatch();
   private readonly line = pLimit(RELEASED_AT_ONCE);
   private readonly held = new Set<() => unknown>();
-
-  noteDelivery(lagMs: number): void {
-    if (lagMs < LATE_MS) return;
-    this.deliveredAts[this.oldest] = performance.now();
-    this.oldest = (this.oldest + 1) % HERD_DELIVERIES;
-  }
+  private shortOfSlotsUntil = -Infinity;
 
   /** Sends a report once the herd has drained and the reports before it have gone, or at `holdUntilAt`. */
-  send<T>({ holdUntilAt = 0 }: { holdUntilAt?: number }, report: () => Promise<T>): Promise<T> {
+  send<T>({ holdUntilAt, isPolled }: Holdable, report: () => Promise<T>): Promise<T> {
     const waitMs = Math.min(holdUntilAt - Date.now(), MAX_HOLD_MS);
-    if (waitMs <= 0 || (this.drainMs() <= 0 && this.held.size === 0)) return report();
+    if (waitMs <= 0 || (this.holdMs(isPolled) === 0 && this.held.size === 0)) return report();
     return new Promise((resolve, reject) => {
       const release = async (): Promise<void> => {
         if (!this.held.delete(release)) return;
@@ -40,8 +38,8 @@ export class HerdHold {
       const timer = setTimeout(release, waitMs);
       this.held.add(release);
       void this.line(async () => {
-        while (this.held.has(release) && this.drainMs() > 0)
-          await new Promise((wake) => setTimeout(wake, this.drainMs()));
+        while (this.held.has(release) && this.holdMs(isPolled) > 0)
+          await new Promise((wake) => setTimeout(wake, this.watch.drainMs()));
         await release();
       });
     });
@@ -52,7 +50,9 @@ export class HerdHold {
     for (const release of this.held) release();
   }
 
-  private drainMs(): number {
-    return (this.deliveredAts[this.oldest] ?? -Infinity) + WINDOW_MS - performance.now();
+  private holdMs(isPolled: () => boolean): number {
+    const drainMs = this.watch.drainMs();
+    if (drainMs === 0 && !isPolled()) this.shortOfSlotsUntil = performance.now() + SHORT_OF_SLOTS_MS;
+    return performance.now() < this.shortOfSlotsUntil ? 0 : drainMs;
   }
 }

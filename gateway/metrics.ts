@@ -1,10 +1,8 @@
 import { status } from '@grpc/grpc-js';
-import type { temporal } from '@temporalio/proto';
 import { handOffOf } from '../domain/hand-off';
 import { counter, secondsHistogram } from '../temporal-config/metrics';
 import { epochMs } from '../temporal-config/timestamp';
-
-type Task = temporal.api.workflowservice.v1.IPollActivityTaskQueueResponse;
+import type { Task } from './call';
 
 /** 2 is the promise. */
 const BUCKETS = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 15, 60, 300];

@@ -4,15 +4,14 @@ import type { temporal } from '@temporalio/proto';
 import { handOffOf, passage } from '../domain/hand-off';
 import { tenantTaskQueue } from '../domain/ids';
 import { MAX_NAME_LENGTH, nameSchema } from '../domain/name';
-import { PRIORITIES } from '../domain/run/lead';
 import { epochMs } from '../temporal-config/timestamp';
-import { type Call, clip, WORKER_NAMESPACE } from './call';
+import { type Call, clip, type Task, WORKER_NAMESPACE } from './call';
 import { end, park, write } from './endings';
+import { joinHerd, prepareForHerd } from './herd';
 import { observeDelivery } from './metrics';
 import { isStatus, Refusal } from './refusal';
 
 type Request = temporal.api.workflowservice.v1.IPollActivityTaskQueueRequest;
-type Task = temporal.api.workflowservice.v1.IPollActivityTaskQueueResponse;
 
 const MAX_POLL_MS = 70_000;
 /** The empty answer must reach the worker before its own deadline. */
@@ -73,6 +72,7 @@ async function admit(call: Call, task: Task, taskToken: Uint8Array): Promise<boo
     const byOurClockMs = gate.opensAt - Date.now();
     const byServerClockMs = gate.opensAt - startedAt;
     await park(call, taskToken, byOurClockMs > 0 ? Math.min(byOurClockMs, byServerClockMs) : byServerClockMs);
+    prepareForHerd(call, task, gate.opensAt);
     return false;
   }
   if (verdict === 'expired') {
@@ -85,21 +85,17 @@ async function admit(call: Call, task: Task, taskToken: Uint8Array): Promise<boo
   return false;
 }
 
-/** Only a parked run can be part of a herd. A held completion must not time out, or keep the next fire from running. */
-function joinHerd({ limits }: Call, task: Task): number | undefined {
-  const isParked = (task.attempt ?? 1) > 1;
-  if (!isParked || task.priority?.priorityKey === PRIORITIES.rapid) return undefined;
-  const { opensAt, closesAt = Infinity } = handOffOf(task.activityId ?? '').gate;
-  limits.herd.noteDelivery(epochMs(task.startedTime) - opensAt);
-  return Math.min(safeUntilAt(task), (opensAt + closesAt) / 2);
-}
-
 /** The worker sees the run's own attempt number, and nothing of parking. */
-function forWorker(call: Call, task: Task, token: Uint8Array, worker: string): Task {
+function forWorker(call: Call, queue: string, task: Task, token: Uint8Array, worker: string): Task {
   const { workflowType, workflowExecution, activityType, activityId, input, pollerScalingDecision } = task;
   const { scheduledTime, currentAttemptScheduledTime, startedTime } = task;
   const { scheduleToCloseTimeout, startToCloseTimeout, heartbeatTimeout } = task;
-  const ticket = { token, worker, startedAt: epochMs(startedTime), holdUntilAt: joinHerd(call, task) };
+  const ticket = {
+    token,
+    worker,
+    startedAt: epochMs(startedTime),
+    herd: joinHerd(call, queue, task, safeUntilAt(task)),
+  };
   return {
     ...{ workflowType, workflowExecution, activityType, activityId, input, pollerScalingDecision },
     ...{ scheduledTime, currentAttemptScheduledTime, startedTime },
@@ -133,7 +129,7 @@ async function takeTask(call: Call, queue: string, worker: string, endAt: number
     if (!isDelivered) return undefined;
     observeDelivery(task, polledAt);
     call.log.debug(idsOf(call, task), 'Delivered a run');
-    return forWorker(call, task, token, worker);
+    return forWorker(call, queue, task, token, worker);
   } catch (error) {
     if (call.signal().aborted || isStatus(error, status.DEADLINE_EXCEEDED)) return NO_TASK;
     throw error;

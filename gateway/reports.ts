@@ -3,6 +3,7 @@ import type { temporal } from '@temporalio/proto';
 import type { Report } from '../domain/hand-off';
 import { type Call, clip } from './call';
 import { end, payloadsOf, write } from './endings';
+import { completeInTurn } from './herd';
 import { isStatus } from './refusal';
 import { readResult } from './result';
 import type { Ticket } from './task-token';
@@ -49,9 +50,9 @@ export async function completed(call: Call, request: Completed): Promise<object>
   const ticket = call.tokens.unwrap(call.tenant.id, request.taskToken);
   const result = payloadsOf({ ...reportOf(ticket), ...readResult(request.result?.payloads?.[0]) });
   const report = { taskToken: ticket.token, identity: ticket.worker, result };
-  const send = (): Promise<unknown> =>
-    write(call, (service, namespace) => service.respondActivityTaskCompleted({ namespace, ...report }));
-  await call.limits.herd.send(ticket, () => call.limits.write(send));
+  await completeInTurn(call, ticket, () =>
+    write(call, (service, namespace) => service.respondActivityTaskCompleted({ namespace, ...report })),
+  );
   return {};
 }
 

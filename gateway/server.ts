@@ -13,6 +13,7 @@ import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
 import type { TenantDirectory } from '../tenants/directory';
 import { bearerKey } from '../tenants/keys';
+import type { HerdWatch } from './herd-watch';
 import { type Method, METHODS, SERVICE } from './methods';
 import { countCall } from './metrics';
 import { Refusal, statusOf } from './refusal';
@@ -39,6 +40,8 @@ export interface GatewayOptions {
   tls?: { cert: Buffer; key: Buffer };
   /** How many gateways share each tenant's dispatch rate. */
   replicas: number;
+  /** Is told of every parked run that goes out. */
+  herds: HerdWatch;
 }
 
 async function authenticate(tenants: TenantDirectory, stream: Stream): Promise<Tenant> {
@@ -55,17 +58,19 @@ async function authenticate(tenants: TenantDirectory, stream: Stream): Promise<T
 
 function firstMessage(stream: Stream): Promise<Buffer> {
   let timer: NodeJS.Timeout;
-  return new Promise<Buffer>((resolve, reject) => {
-    const onNone = (): void =>
-      reject(new Refusal(status.INVALID_ARGUMENT, 'The call carried no whole message'));
-    timer = setTimeout(onNone, stream.cancelled ? 0 : READ_TIMEOUT_MS);
-    stream.once('data', resolve).once('end', onNone).once('close', onNone);
-  }).finally(() => clearTimeout(timer));
+  return new Promise<Buffer | undefined>((resolve) => {
+    timer = setTimeout(resolve, stream.cancelled ? 0 : READ_TIMEOUT_MS, undefined);
+    stream.once('data', resolve).once('end', resolve).once('close', resolve);
+  }).then((message) => {
+    clearTimeout(timer);
+    if (!message) throw new Refusal(status.INVALID_ARGUMENT, 'The call carried no whole message');
+    return message;
+  });
 }
 
 /** The one door through which tenants' workers reach their queues. It holds nothing that a restart could lose. */
 export async function startGateway(options: GatewayOptions): Promise<{ stop(): Promise<void> }> {
-  const { client, tenants, log, host, port, tls } = options;
+  const { client, tenants, log, host, port, tls, herds } = options;
   const tokens = new TaskTokens(options.secret, options.previousSecret);
   const limitsByTenant = new Map<string, TenantLimits>();
   const waits = new Set<AbortController>();
@@ -92,7 +97,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
       const tenant = await reauthenticate();
       const limits = limitsOf(tenant);
       const deadlineAt = Number(stream.getDeadline());
-      const call = { client, log, tokens, tenant, limits, reauthenticate, deadlineAt, signal };
+      const call = { client, log, tokens, tenant, limits, herds, reauthenticate, deadlineAt, signal };
       return await limits.receive(
         () => firstMessage(stream),
         (request) => method(call, request),
@@ -104,6 +109,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
 
   const server = new Server({
     'grpc.max_receive_message_length': MAX_MESSAGE_BYTES,
+    'grpc.enable_channelz': 0,
     // A worker that has gone silent must not keep its polls, and the tasks that they would be given.
     'grpc.keepalive_time_ms': 20_000,
     'grpc.keepalive_timeout_ms': 20_000,

@@ -55,7 +55,13 @@ function compile() {
 
 async function bundleWorkflows(workflowsPath) {
   const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
-  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') });
+  // No module of ours keeps state, so all workflows share one frozen copy.
+  const preloadModules = [workflowsPath];
+  const { code } = await bundleWorkflowCode({
+    workflowsPath,
+    preloadModules,
+    logger: new DefaultLogger('WARN'),
+  });
   fs.writeFileSync(join(DIST, 'workflow-bundle.js'), code);
 }
 

@@ -2,9 +2,9 @@ import type { Client } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
 import { withinDeadline } from '../temporal-config/deadline';
 import { gauge } from '../temporal-config/metrics';
-import { describePlatformQueue } from '../temporal-config/platform-queue';
+import { describePlatformQueue } from '../temporal-config/describe-queue';
 import { epochMs } from '../temporal-config/timestamp';
-import { countExecutions, IS_RUNNING, whereInstant, workflowsOf } from '../temporal-config/visibility';
+import { countExecutions, IS_RUNNING, whereInstant, ofType } from '../temporal-config/visibility';
 
 const READ_TIMEOUT_MS = 4000;
 /** However many scrape it, a worker asks Temporal no more often than this. */
@@ -21,7 +21,7 @@ export function exportBacklog(client: Client, overdueAfterMs: number): void {
     });
   }
   const dueBefore = (type: 'run' | 'schedule', at: number): Promise<number> =>
-    countExecutions(client, [...workflowsOf(type, undefined), IS_RUNNING, whereInstant('dueAt', '<', at)]);
+    countExecutions(client, [ofType(type), IS_RUNNING, whereInstant('dueAt', '<', at)]);
 
   reading('due_runs', 'Runs past their instant that are queued, running or waiting to retry.', () =>
     dueBefore('run', Date.now()),

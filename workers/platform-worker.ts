@@ -9,6 +9,7 @@ import type { Log } from '../temporal-config/log';
 import { PLATFORM_QUEUE } from '../temporal-config/names';
 import { returnFromOutage } from './outages';
 import { sinksWith } from './sinks';
+import { TaskSlots } from './task-slots';
 
 const PARENT_DIR = join(__dirname, '..');
 /** The build writes it. This module runs both from dist/ and, in tests and benchmarks, from source. */
@@ -20,16 +21,17 @@ export const WORKFLOW_BUNDLE_PATH = join(
 
 const RESTART_DELAY_MS = 1000;
 
+/** Messages are small, so gzip would only cost both ends CPU. */
+export const UNCOMPRESSED = { grpcCompression: { codec: 'none' } } as const;
+
 export const TUNING = {
   // Holds the schedules and staged runs of a herd of 2,000. The rest replay, which short histories keep cheap.
   maxCachedWorkflows: 4000,
   // How long a killed worker's workflows wait for it before another worker may take them.
   stickyQueueScheduleToStartTimeout: '2s',
-  maxConcurrentWorkflowTaskExecutions: 64,
-  maxConcurrentWorkflowTaskPolls: 32,
+  maxConcurrentWorkflowTaskPolls: 24,
   // Jobs, and schedules that have left the cache, arrive on the shared queue.
   nonStickyToStickyPollRatio: 0.5,
-  maxConcurrentActivityTaskExecutions: 1000,
   maxConcurrentActivityTaskPolls: 4,
   shutdownGraceTime: '2s',
   shutdownForceTime: '8s',
@@ -39,6 +41,8 @@ export interface PlatformWorkerOptions extends TemporalTarget {
   client: Client;
   log: Log;
   activities: object;
+  /** Only a gateway in this process can say so. Apart, the two do not share its CPU. */
+  isHerdDraining(): boolean;
 }
 
 export interface PlatformWorker {
@@ -92,17 +96,26 @@ async function runWorker({
   namespace,
   activities,
   log,
+  isHerdDraining,
 }: PlatformWorkerOptions): Promise<RunningWorker> {
   const connection = await NativeConnection.connect({
     ...connectionOptions,
+    ...UNCOMPRESSED,
     payloadLimits: { memoWarnSize: MEMO_WARN_BYTES },
   });
+  const slots = new TaskSlots(isHerdDraining);
   const worker = await Worker.create({
     ...TUNING,
+    tuner: {
+      workflowTaskSlotSupplier: slots,
+      activityTaskSlotSupplier: { type: 'fixed-size', numSlots: 1000 },
+      localActivityTaskSlotSupplier: { type: 'fixed-size', numSlots: 100 },
+      nexusTaskSlotSupplier: { type: 'fixed-size', numSlots: 1 },
+    },
     connection,
     namespace,
     activities,
-    sinks: sinksWith(log),
+    sinks: sinksWith(log, () => slots.noteRunEnded()),
     taskQueue: PLATFORM_QUEUE,
     workflowBundle: { codePath: WORKFLOW_BUNDLE_PATH },
   }).catch(async (error: unknown) => {

@@ -10,6 +10,7 @@ import type { ScheduleState, Staged } from './state';
 import { countAdmitted } from './timeline';
 
 const MIN_CONFIRM_MS = 20_000;
+const MAX_CONFIRM_MS = 180_000;
 
 /** The next fire is due, or the misfire window is over. */
 function limitsOf(state: ScheduleState, fireAt: number): { dueAt: number; staleAt: number } {
@@ -23,12 +24,14 @@ function limitsOf(state: ScheduleState, fireAt: number): { dueAt: number; staleA
 
 /**
  * When the schedule looks at a staged run that has not ended by itself. That is well before the run
- * expires, and well after the instant, when a herd has drained and most runs are over.
+ * expires, and well after the instant, when most runs are over. It differs by key, or the looks of a
+ * herd would be a herd themselves.
  */
 export function confirmAt(state: ScheduleState, fireAt: number): number {
   const { dueAt, staleAt } = limitsOf(state, fireAt);
-  const afterMs = MIN_CONFIRM_MS * (1 + stableFraction(`${keyOf(state)}~confirm`));
-  return dueAt + Math.round(Math.min(afterMs, (staleAt - dueAt) / 2));
+  const latestMs = Math.min(MAX_CONFIRM_MS, (staleAt - dueAt) / 2);
+  const spreadMs = Math.max(0, latestMs - MIN_CONFIRM_MS);
+  return dueAt + Math.round(latestMs - spreadMs * stableFraction(`${keyOf(state)}~confirm`));
 }
 
 /** The staged run goes ahead: its fire is judged, and it is an open run like any other. */

@@ -13,7 +13,8 @@ export async function connect(settings: WorkerSettings): Promise<NativeConnectio
     log.warn(`neverlost: the key goes to ${address} unencrypted. For TLS, write https://${address}`);
   }
   try {
-    return await NativeConnection.connect({ address, apiKey, tls });
+    // Polls and reports are small, and unpacking each would slow a herd.
+    return await NativeConnection.connect({ address, apiKey, tls, grpcCompression: { codec: 'none' } });
   } catch (error) {
     throw await diagnosed(error, settings);
   }

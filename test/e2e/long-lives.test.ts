@@ -11,6 +11,7 @@ import { digestOf } from '../../domain/digest';
 import { jobRunId, scheduleWorkflowId } from '../../domain/ids';
 import { jobBodySchema, jobInput } from '../../domain/run/job';
 import { scheduleBodySchema } from '../../domain/schedule-definition';
+import { HerdWatch } from '../../gateway/herd-watch';
 import { startGateway } from '../../gateway/server';
 import { createLog } from '../../temporal-config/log';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
@@ -52,7 +53,7 @@ beforeAll(async () => {
   const tenants = new TenantDirectory(client);
   const platform = await Worker.create({
     connection: env.nativeConnection,
-    sinks: sinksWith(log),
+    sinks: sinksWith(log, () => undefined),
     taskQueue: PLATFORM_QUEUE,
     workflowBundle: { codePath: WORKFLOW_BUNDLE_PATH },
     activities: createActivities({ ...readSettings({}), client, tenants, log, secret: 'secret' }),
@@ -62,7 +63,16 @@ beforeAll(async () => {
 
   const ports = await reservePorts();
   const [host, port] = ['127.0.0.1', ports.take()];
-  const gateway = await startGateway({ client, tenants, log, host, port, secret: 'secret', replicas: 1 });
+  const gateway = await startGateway({
+    client,
+    tenants,
+    log,
+    host,
+    port,
+    secret: 'secret',
+    replicas: 1,
+    herds: new HerdWatch(),
+  });
   stops.push(ports.release, gateway.stop);
 
   const { apiKey } = (await tenants.create(TENANT))!;
