@@ -3,7 +3,7 @@ import { adminAlertQuerySchema, type Alert, alertQuerySchema, alertSchema } from
 import { type Page, pageSchema } from '../domain/api/page';
 import { problemWithWebhook } from '../domain/alert/webhook-address';
 import { type ExecutionInfo, memoField } from '../temporal-config/describe-run';
-import { where, workflowsOf } from '../temporal-config/visibility';
+import { aside, inList, where } from '../temporal-config/visibility';
 import { LIST_DEADLINE_MS, listPage } from './listing';
 import { invalidField } from './problem';
 import { type Context, route } from './route';
@@ -31,7 +31,7 @@ function listAlerts(
 ): Promise<Page<Alert>> {
   return listPage(context, {
     scope: ['alerts', tenantId, type],
-    conditions: [...workflowsOf('alert', tenantId), ...(type ? [where('trigger', '=', type)] : [])],
+    conditions: [inList('alert', tenantId), ...(type ? [aside(where('trigger', '=', type))] : [])],
     limit,
     cursor,
     read: async (rows) => rows.map(alertOf),

@@ -6,11 +6,12 @@ import type { ScheduleState } from '../domain/schedule/state';
 import { withinDeadline } from '../temporal-config/deadline';
 import { describeRun, descriptionOf } from '../temporal-config/describe-run';
 import {
+  aside,
   countExecutions,
+  inList,
   listExecutions,
   where,
   whereInstant,
-  workflowsOf,
 } from '../temporal-config/visibility';
 import { type Context, READ_DEADLINE_MS } from './route';
 
@@ -89,10 +90,8 @@ export class AuditRecords {
 
   private conditionsOf({ afterAt, throughAt }: Span): string[] {
     return [
-      ...workflowsOf('run', this.state.tenantId),
       where('scheduleId', '=', this.state.scheduleId),
-      where('trigger', '=', 'SCHEDULE'),
-      where('state', '!=', 'WITHDRAWN'),
+      ...[inList('run', this.state.tenantId), where('trigger', '=', 'SCHEDULE')].map(aside),
       whereInstant('scheduledAt', '>', afterAt),
       whereInstant('scheduledAt', '<=', throughAt),
     ];

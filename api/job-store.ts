@@ -8,7 +8,7 @@ import type { Run } from '../domain/run/run';
 import { describeRun } from '../temporal-config/describe-run';
 import { WORKFLOW_TYPES } from '../temporal-config/names';
 import { QuotaExceededError } from '../tenants/admission';
-import { headerOfRun, replaceJob, runOptions, type RunWorkflow, wakeRun } from '../workflows/messages/run';
+import { headerOfRun, replaceJob, runStart, type RunWorkflow, wakeRun } from '../workflows/messages/run';
 import { ApiError, invalidField } from './problem';
 import type { TenantContext } from './route';
 import { unlessClosed } from './closed-workflow';
@@ -33,10 +33,7 @@ export async function startJobRun(
   async function start(): Promise<RunDescription | undefined> {
     try {
       await client.workflow.start<RunWorkflow>(WORKFLOW_TYPES.run, {
-        ...runOptions(input),
-        workflowId,
-        workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        args: [input],
+        ...runStart(workflowId, input),
         startDelay: Math.max(0, input.enqueueAt - Date.now()),
       });
       return undefined;

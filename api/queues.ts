@@ -2,8 +2,8 @@ import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { pageSchema } from '../domain/api/page';
 import { type Queue, queueQuerySchema, queueSchema } from '../domain/api/queue';
-import { tenantTaskQueue } from '../domain/ids';
 import { toInstant } from '../domain/instant';
+import { describeTenantQueue } from '../temporal-config/describe-queue';
 import { ATTRIBUTES, WORKFLOW_TYPES } from '../temporal-config/names';
 import { epochMs } from '../temporal-config/timestamp';
 import { IS_RUNNING, listExecutions, where, whereIn } from '../temporal-config/visibility';
@@ -12,7 +12,6 @@ import { route } from './route';
 const MAX_QUEUES = 100;
 const MAX_SEARCHES = 20;
 const ROWS_PER_SEARCH = 50;
-const ACTIVITY_QUEUE = 2;
 /** A poll lasts a minute at most, but Temporal remembers a worker for five. */
 const WORKER_SEEN_WITHIN_MS = 90_000;
 
@@ -38,12 +37,7 @@ async function queuesInUse(client: Client, tenantId: string, named: string[]): P
 }
 
 async function describeQueue(client: Client, tenantId: string, name: string): Promise<Queue> {
-  const { pollers, stats } = await client.workflowService.describeTaskQueue({
-    namespace: client.options.namespace,
-    taskQueue: { name: tenantTaskQueue(tenantId, name) },
-    taskQueueType: ACTIVITY_QUEUE,
-    reportStats: true,
-  });
+  const { pollers, stats } = await describeTenantQueue(client, tenantId, name);
   return {
     name,
     workers: pollers

@@ -10,11 +10,12 @@ import { readRunHistory } from '../temporal-config/run-history';
 import {
   allOf,
   anyOf,
+  aside,
+  inList,
   IS_RUNNING,
   where,
   whereIn,
   whereInstant,
-  workflowsOf,
 } from '../temporal-config/visibility';
 import { listPage } from './listing';
 import type { Context, TenantContext } from './route';
@@ -37,27 +38,42 @@ export async function completeRun(client: Client, description: RunDescription): 
   return { ...run, payload: input.template.payload, result: run.state === 'SUCCEEDED' ? result : undefined };
 }
 
+function isEnded(state: RunState): boolean {
+  return ENDED_STATES.some((ended) => ended === state);
+}
+
 /** Visibility knows how a run ended, but of an open one only whether it is due. */
 function mayBeIn(state: RunState, now: number): string {
   if (state === 'CANCELED') {
     const terminated = allOf([where('state', '=', 'OPEN'), "ExecutionStatus != 'Running'"]);
     return anyOf([where('state', '=', state), terminated]);
   }
-  if (ENDED_STATES.some((ended) => ended === state)) return where('state', '=', state);
+  if (isEnded(state)) return where('state', '=', state);
   return allOf([IS_RUNNING, whereInstant('dueAt', state === 'SCHEDULED' ? '>' : '<=', now)]);
+}
+
+/** The one state in visibility that all of `states` have, if there is one. A terminated run stays `OPEN`. */
+function indexedStateOf(states: RunState[] = []): string | undefined {
+  const [only, other] = new Set(states.map((state) => (isEnded(state) ? state : 'OPEN')));
+  return other || only === 'CANCELED' ? undefined : only;
 }
 
 function conditionsOf(tenantId: string | undefined, query: RunQuery, now: number): string[] {
   const { scheduleId, jobId, queue, trigger, state, from, to } = query;
-  return [
-    ...workflowsOf('run', tenantId),
+  // The narrowest comes first.
+  const [lead, ...others] = [
+    jobId && where('jobId', '=', jobId),
+    scheduleId && where('scheduleId', '=', scheduleId),
+    inList('run', tenantId, indexedStateOf(state)),
     // The rows that a replaced job leaves behind.
     "ExecutionStatus != 'ContinuedAsNew'",
     state ? anyOf([...new Set(state.map((each) => mayBeIn(each, now)))]) : where('state', '!=', 'WITHDRAWN'),
-    scheduleId && where('scheduleId', '=', scheduleId),
-    jobId && where('jobId', '=', jobId),
     queue && where('queue', '=', queue),
     trigger && whereIn('trigger', trigger),
+  ].filter((condition) => condition !== undefined);
+  return [
+    lead,
+    ...others.map(aside),
     from && whereInstant('scheduledAt', '>=', Date.parse(from)),
     to && whereInstant('scheduledAt', '<', Date.parse(to)),
   ].filter((condition) => condition !== undefined);

@@ -1,4 +1,5 @@
 import { isSubMinute } from '../domain/calendar/rate';
+import { foregoneReply } from '../domain/schedule/changes';
 import type { Change } from '../domain/schedule/command';
 import type { Definition } from '../domain/schedule-definition';
 import type { CountedQuota } from '../tenants/admission';
@@ -20,16 +21,6 @@ function isPausedAfter(change: Activating, memo: ScheduleMemo | undefined): bool
   return change.type === 'put' && (change.paused ?? !!memo?.schedule.pause);
 }
 
-/** The outcome of a change that will change nothing, and so needs no update and no worker. */
-function foregoneOutcome(change: Activating, memo: ScheduleMemo | undefined): Outcome | undefined {
-  if (!memo && change.type === 'resume') return { reply: { refused: 'not_found' } };
-  if (change.ifMatch && !change.ifMatch.some((tag) => memo && (tag === '*' || tag === memo.schedule.etag))) {
-    return { reply: { refused: 'precondition_failed' } };
-  }
-  const isSame = memo && (change.type === 'resume' || change.digest === memo.schedule.digest);
-  return isSame && isPausedAfter(change, memo) === !!memo.schedule.pause ? { reply: {}, memo } : undefined;
-}
-
 async function activate(
   context: TenantContext,
   stored: StoredSchedule,
@@ -37,9 +28,10 @@ async function activate(
 ): Promise<Outcome> {
   const { outcome } = await context.turns.take(stored.workflowId, async () => {
     const before = await stored.describe();
-    const foregone = foregoneOutcome(change, before);
+    // One that will change nothing needs no update and no worker.
+    const reply = foregoneReply(before?.schedule, change);
     const definition = change.type === 'put' ? change.definition : before?.schedule.definition;
-    if (foregone || !definition) return { outcome: foregone as Outcome };
+    if (reply || !definition) return { outcome: { reply, memo: before } as Outcome };
 
     const has = quotasHeld(before);
     const wants = isPausedAfter(change, before) ? [] : quotasOfActive(definition);

@@ -4,15 +4,16 @@ import type { Page } from '../domain/api/page';
 import { type Schedule, scheduleIdSchema, type scheduleQuerySchema } from '../domain/api/schedule';
 import { scheduleOf } from '../domain/api/schedule-view';
 import { current } from '../domain/schedule/fires';
-import { headerOf, progressOf, SCHEDULE_STATUSES, wordsOf } from '../domain/schedule/snapshot';
+import { headerOf, labelsOf, progressOf, SCHEDULE_STATUSES, wordsOf } from '../domain/schedule/snapshot';
 import {
   allOf,
   anyOf,
+  aside,
+  inList,
   IS_RUNNING,
   isPlain,
   where,
   whereIn,
-  workflowsOf,
 } from '../temporal-config/visibility';
 import type { ScheduleMemo } from '../workflows/messages/schedule';
 import { listPage } from './listing';
@@ -43,7 +44,7 @@ function matchesOf(search: string): string[] {
 }
 
 function hasLabels({ schedule }: ScheduleMemo, wanted: string[]): boolean {
-  const labels = Object.entries(schedule.definition.labels).map(([name, value]) => `${name}=${value}`);
+  const labels = labelsOf(schedule.definition);
   return wanted.every((label) => labels.includes(label));
 }
 
@@ -60,9 +61,8 @@ export async function listSchedules(
   return listPage(context, {
     ...{ scope: ['schedules', tenant.id, filters], limit, cursor },
     conditions: [
-      ...workflowsOf('schedule', tenant.id),
-      IS_RUNNING,
-      whereIn('state', status),
+      inList('schedule', tenant.id, status.length === 1 ? status[0] : undefined),
+      ...[IS_RUNNING, whereIn('state', status)].map(aside),
       // These only narrow the search. `hasLabels` decides, since a store may ignore letter case.
       ...labels.filter(isPlain).map((label) => where('labels', '=', label)),
       ...(matches ? [anyOf(matches)] : []),

@@ -1,7 +1,7 @@
 import { NeverlostClient } from '../sdk/client';
 import { checkedUrl } from '../sdk/client/transport';
 import { DEFAULT_URL } from '../sdk/create-client';
-import { variable } from '../sdk/environment';
+import { isSameAddress, variable } from '../sdk/environment';
 import { dataDirOf, readDataFile } from './data-dir';
 import { CommandError, EXIT } from './exit';
 
@@ -17,13 +17,6 @@ export interface ApiOptions {
   json?: boolean;
 }
 
-function isSamePlace(url: string, localUrl: string): boolean {
-  const { origin, hostname, protocol, port } = checkedUrl(url);
-  return (
-    (hostname === 'localhost' ? `${protocol}//127.0.0.1:${port}` : origin) === localUrl || origin === localUrl
-  );
-}
-
 /** A key from the data folder goes only to the address that the platform left beside it, port included. */
 export function connect(
   options: ApiOptions,
@@ -37,7 +30,7 @@ export function connect(
   const givenKey = variable(name);
   if (givenKey) return new NeverlostClient({ url, apiKey: givenKey, retries });
 
-  const isLocal = localUrl && isSamePlace(url, checkedUrl(localUrl).origin);
+  const isLocal = localUrl && isSameAddress(checkedUrl(url), checkedUrl(localUrl));
   const apiKey = isLocal && readDataFile(dataDir, key);
   if (apiKey) return new NeverlostClient({ url: localUrl, apiKey, retries });
   throw new CommandError(

@@ -54,6 +54,11 @@ export function conditionWorkflowId(tenantId: string, alertType: string, name: s
 /** It has no `~`, so it is no tenant's. */
 export const WATCHDOG_WORKFLOW_ID = 'watchdog';
 
+/** What a tenant's workflows of one type, or in one state, are found by. */
+export function listKey(tenantId: string, typeOrState: string): string {
+  return `${tenantId}~${typeOrState}`;
+}
+
 export function tenantTaskQueue(tenantId: string, queue: string): string {
   return `${tenantId}~${queue}`;
 }

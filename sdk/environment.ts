@@ -23,18 +23,20 @@ export function isLoopback({ hostname }: URL): boolean {
   return LOOPBACK.test(hostname);
 }
 
-/** The local key goes only to the local platform, never to whichever host a variable names. */
-export function findApiKey(given: string | undefined, target: URL): string {
-  const isLocal = isLoopback(target) || target.hostname === localHostname();
-  const apiKey = given ?? variable('NEVERLOST_API_KEY') ?? (isLocal ? localValue('api.key') : undefined);
+export function isSameAddress(one: URL, other: URL): boolean {
+  const originOf = ({ origin }: URL): string => origin.replace(/\/\/localhost(?=:|$)/, '//127.0.0.1');
+  return originOf(one) === originOf(other);
+}
+
+/** The local key goes only to `local`, the local platform's own address, never to whichever one a variable names. */
+export function findApiKey(given: string | undefined, target: URL, local: () => URL): string {
+  const named = given ?? variable('NEVERLOST_API_KEY');
+  if (named !== undefined) return named;
+  const isLocal = isSameAddress(target, local());
+  const apiKey = isLocal ? localValue('api.key') : undefined;
   if (apiKey !== undefined) return apiKey;
   const elsewhere = isLocal
     ? `, or run where "neverlost start" keeps its data (no api.key in ${dataDir()})`
     : '';
   throw new SetupError(`No API key: set NEVERLOST_API_KEY to your tenant's key${elsewhere}.`);
-}
-
-function localHostname(): string | undefined {
-  const url = localValue('api.url');
-  return url && new URL(url).hostname;
 }

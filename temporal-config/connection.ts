@@ -47,6 +47,7 @@ export function createClient({ namespace, connectionOptions }: TemporalTarget): 
     channelArgs: {
       'grpc.initial_reconnect_backoff_ms': 100,
       'grpc.max_reconnect_backoff_ms': 800,
+      'grpc.enable_channelz': 0,
       // A page of failed runs, with their errors, is larger than the default of 4 MiB.
       'grpc.max_receive_message_length': 256 * 1024 * 1024,
     },

@@ -18,11 +18,15 @@ export const ATTRIBUTES = {
   queue: { name: 'NlQueue', type: 'KEYWORD' },
   /** A schedule's status or `DELETED`. For a run: `OPEN`, the state that it ended in, or `WITHDRAWN`. */
   state: { name: 'NlState', type: 'KEYWORD' },
+  /** `tenant~type`, while the API lists it. With the next, it lets one index serve a whole query. */
+  list: { name: 'NlList', type: 'KEYWORD' },
+  /** `tenant~state`, while the API lists it. */
+  listState: { name: 'NlListState', type: 'KEYWORD' },
   /** A run's trigger. For an alert or a condition, the alert's type. */
   trigger: { name: 'NlTrigger', type: 'KEYWORD' },
   /** A run's `scheduledAt`. */
   scheduledAt: { name: 'NlScheduledAt', type: 'DATETIME' },
-  /** For a run, its `dueAt`. For a schedule, the instant by which it must have dealt with its next fire. */
+  /** For an open run, its `dueAt`. For a schedule, the instant by which it must have dealt with its next fire. */
   dueAt: { name: 'NlDueAt', type: 'DATETIME' },
   /** A schedule's labels, each as `key=value`. */
   labels: { name: 'NlLabels', type: 'KEYWORD_LIST' },

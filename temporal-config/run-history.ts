@@ -12,7 +12,7 @@ export interface RunHistory {
   lastStarted?: Stamp;
 }
 
-function first<T>(payloads: { payloads?: Payload[] | null } | null | undefined): T | undefined {
+export function firstOf<T>(payloads: { payloads?: Payload[] | null } | null | undefined): T | undefined {
   const [payload] = payloads?.payloads ?? [];
   return payload && defaultPayloadConverter.fromPayload<T>(payload);
 }
@@ -22,8 +22,8 @@ export async function readRunHistory(client: Client, runId: string): Promise<Run
   const completed = events.findLast((event) => event.activityTaskCompletedEventAttributes);
   const started = events.findLast((event) => event.activityTaskStartedEventAttributes);
   return {
-    input: first<RunInput>(events[0]?.workflowExecutionStartedEventAttributes?.input) as RunInput,
-    result: first<Report>(completed?.activityTaskCompletedEventAttributes?.result)?.result,
+    input: firstOf<RunInput>(events[0]?.workflowExecutionStartedEventAttributes?.input) as RunInput,
+    result: firstOf<Report>(completed?.activityTaskCompletedEventAttributes?.result)?.result,
     lastStarted: started && {
       startedAt: epochMs(started.eventTime),
       worker: started.activityTaskStartedEventAttributes?.identity ?? '',

@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import { listKey } from '../domain/ids';
 import { EARLIEST_INDEXED_AT, LATEST_INDEXED_AT } from '../domain/instant';
 import type { ExecutionInfo } from './describe-run';
 import { ATTRIBUTES, type WORKFLOW_TYPES } from './names';
@@ -46,12 +47,26 @@ export function anyOf(conditions: string[]): string {
   return `(${conditions.join(' OR ')})`;
 }
 
-/** The workflows of one type, of one tenant or of all. */
-export function workflowsOf(type: keyof typeof WORKFLOW_TYPES, tenantId: string | undefined): string[] {
-  return [
-    where('WorkflowType', '=', type),
-    ...(tenantId === undefined ? [] : [where('tenant', '=', tenantId)]),
-  ];
+/**
+ * The same condition, in a form that SQLite takes no index for. It has no statistics, so of several it would
+ * take any, such as that of every tenant's open workflows. PostgreSQL undoes the doubling.
+ */
+export function aside(condition: string): string {
+  return anyOf([condition, condition]);
+}
+
+/** What the API lists of one type: a tenant's, or everyone's. With a `state`, only a tenant's are narrowed to it. */
+export function inList(
+  type: 'schedule' | 'run' | 'alert',
+  tenantId: string | undefined,
+  state?: string,
+): string {
+  if (tenantId === undefined) return ofType(type);
+  return where(state ? 'listState' : 'list', '=', listKey(tenantId, state ?? type));
+}
+
+export function ofType(type: keyof typeof WORKFLOW_TYPES): string {
+  return where('WorkflowType', '=', type);
 }
 
 /** Page tokens are in base64url. */

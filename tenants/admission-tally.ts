@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { withinDeadline } from '../temporal-config/deadline';
-import { countExecutions, whereIn } from '../temporal-config/visibility';
+import { aside, countExecutions, whereIn } from '../temporal-config/visibility';
 
 /** Visibility is trusted to show a write once this long has passed. */
 const LAG_MS = 20_000;
@@ -122,7 +122,7 @@ export class Tally {
     let sum = 0;
     for (let start = 0; start < ids.length; start += IDS_PER_QUERY) {
       const among = whereIn('WorkflowId', ids.slice(start, start + IDS_PER_QUERY));
-      sum += await countExecutions(this.client, [...conditions, among]);
+      sum += await countExecutions(this.client, [among, ...conditions.map(aside)]);
     }
     return sum;
   }

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Usage } from '../domain/api/tenant';
 import type { Tenant } from '../domain/tenant';
 import { ATTRIBUTES } from '../temporal-config/names';
-import { IS_RUNNING, where, workflowsOf } from '../temporal-config/visibility';
+import { aside, inList, IS_RUNNING, ofType, where } from '../temporal-config/visibility';
 import { type Counted, Tally } from './admission-tally';
 
 const KEPT_TENANTS = 20_000;
@@ -28,12 +28,15 @@ export class QuotaExceededError extends Error {
 }
 
 function countedOf(tenantId: string): Record<CountedQuota, Counted> {
-  const active = [...workflowsOf('schedule', tenantId), IS_RUNNING, where('state', '=', 'ACTIVE')];
-  const jobs = [...workflowsOf('run', tenantId), `${ATTRIBUTES.jobId.name} IS NOT NULL`];
+  const active = [inList('schedule', tenantId, 'ACTIVE'), aside(IS_RUNNING)];
+  const isJob = aside(`${ATTRIBUTES.jobId.name} IS NOT NULL`);
   return {
     activeSchedules: { holding: active },
-    subMinuteSchedules: { holding: [...active, `${ATTRIBUTES.subMinute.name} = true`] },
-    pendingJobs: { holding: [...jobs, IS_RUNNING], gone: [...jobs, where('state', '!=', 'OPEN')] },
+    subMinuteSchedules: { holding: [...active, aside(`${ATTRIBUTES.subMinute.name} = true`)] },
+    pendingJobs: {
+      holding: [inList('run', tenantId, 'OPEN'), isJob, aside(IS_RUNNING)],
+      gone: [ofType('run'), where('state', '!=', 'OPEN')],
+    },
   };
 }
 

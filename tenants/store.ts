@@ -10,7 +10,7 @@ import { tenantWorkflowId } from '../domain/ids';
 import type { Tenant } from '../domain/tenant';
 import { describeWorkflow, memoField } from '../temporal-config/describe-run';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../temporal-config/names';
-import { IS_RUNNING, listExecutions, whereInstant, workflowsOf } from '../temporal-config/visibility';
+import { IS_RUNNING, listExecutions, whereInstant, ofType } from '../temporal-config/visibility';
 import { TENANT_MEMO } from '../workflows/messages/tenant';
 
 export interface TenantPage {
@@ -46,7 +46,7 @@ export async function listTenants(
   client: Client,
   page: { limit: number; pageToken?: string; startedAfter?: number },
 ): Promise<TenantPage> {
-  const conditions = [...workflowsOf('tenant', undefined), IS_RUNNING];
+  const conditions = [ofType('tenant'), IS_RUNNING];
   if (page.startedAfter) conditions.push(whereInstant('StartTime', '>', page.startedAfter));
   const { rows, nextPageToken } = await listExecutions(client, conditions, page.limit, page.pageToken);
   return { tenants: rows.flatMap((row) => memoField<Tenant>(row, TENANT_MEMO) ?? []), nextPageToken };

@@ -15,7 +15,7 @@ import { WITHDRAWAL_MARGIN_MS } from '../domain/hand-off';
 import { scheduleWorkflowId } from '../domain/ids';
 import type { RunDescription } from '../domain/run/description';
 import type { RunEnd, RunInput, Verdict } from '../domain/run/input';
-import { attributePairs } from './messages/attributes';
+import { attributePairs, inState, UNLISTED } from './messages/attributes';
 import {
   cancelRun,
   fromSchedule,
@@ -36,13 +36,13 @@ const TURN_BACK_MS = 1000;
 const { runs } = proxySinks<PlatformSinks>();
 
 /** The memo and the outcome are written with the workflow's last task, so they cost no transition of their own. */
-function showEnd(attempts: RunAttempts, ending: Ending): RunEnd {
+function showEnd({ identity }: RunInput, attempts: RunAttempts, ending: Ending): RunEnd {
   const verdict = ending === 'withdrawn' ? { withdrawn: true } : ending;
   const end: RunEnd = { state: ending === 'withdrawn' ? 'WITHDRAWN' : ending.state, endedAt: Date.now() };
   upsertMemo({
     progress: { ...attempts.progress, ...verdict, endedAt: end.endedAt, nextAttemptAt: undefined },
   });
-  upsertSearchAttributes(attributePairs({ state: end.state }));
+  upsertSearchAttributes(attributePairs({ ...inState('run', identity.tenantId, end.state), dueAt: null }));
   return end;
 }
 
@@ -73,6 +73,7 @@ function continueAs(replacement: RunInput, { identity }: RunInput): Promise<neve
     identity: { ...replacement.identity, idempotencyKey: identity.idempotencyKey },
   };
   const { memo, typedSearchAttributes } = runOptions(input);
+  upsertSearchAttributes(attributePairs(UNLISTED));
   return makeContinueAsNewFunc<RunWorkflow>({ memo, typedSearchAttributes })(input);
 }
 
@@ -117,7 +118,7 @@ async function live(input: RunInput, root: CancellationScope): Promise<RunEnd> {
   await condition(allHandlersFinished);
   if (ending === 'withdrawn' && replacement) await continueAs(replacement, input);
 
-  const end = showEnd(attempts, ending);
+  const end = showEnd(input, attempts, ending);
   if (end.state !== 'WITHDRAWN') runs.ended(input.identity, end.state);
   if (reportsEnd) await tellSchedule(input, end);
   await alertOfEnd(input, { ...attempts.progress, ...(ending === 'withdrawn' ? {} : ending) });

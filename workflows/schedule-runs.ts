@@ -9,7 +9,7 @@ import type { RunEnd } from '../domain/run/input';
 import type { Decision, EndedRun, News } from '../domain/schedule/plan';
 import type { ScheduleState } from '../domain/schedule/state';
 import { WORKFLOW_TYPES } from '../temporal-config/names';
-import { fromSchedule, runOptions, type RunWorkflow } from './messages/run';
+import { fromSchedule, runStart, type RunWorkflow } from './messages/run';
 
 function idsOfOpenRuns(state: ScheduleState | undefined): string[] {
   return [...(state?.open ?? []), ...(state?.staged ? [state.staged] : [])].map(({ id }) => id);
@@ -74,10 +74,7 @@ export class ScheduleRuns {
   private async start({ id, input }: Decision['starts'][number]): Promise<void> {
     try {
       const child = await startChild<RunWorkflow>(WORKFLOW_TYPES.run, {
-        ...runOptions(input),
-        args: [input],
-        workflowId: id,
-        workflowIdReusePolicy: 'REJECT_DUPLICATE',
+        ...runStart(id, input),
         parentClosePolicy: 'ABANDON',
         cancellationType: 'ABANDON',
       });

@@ -1,7 +1,7 @@
 import { setCurrentDetails, upsertMemo, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
 import type { Orders } from '../activities/decide-schedule';
 import type { ScheduleState } from '../domain/schedule/state';
-import { attributePairs } from './messages/attributes';
+import { attributePairs, inState } from './messages/attributes';
 import type { ScheduleMemo } from './messages/schedule';
 
 const OPEN_RUNS_NAMED = 3;
@@ -31,10 +31,11 @@ function detailsOf({ deleted, open, staged }: ScheduleState): string {
 
 /** Keeps what the API, the watchdog and the Web UI read of a schedule in step with its state. */
 export function showSchedule({ patch, memo, index }: Orders, state: ScheduleState): void {
+  const status = patch.deleted ? 'DELETED' : memo.progress?.status;
   const attributes = attributePairs({
     ...index,
-    state: patch.deleted ? 'DELETED' : memo.progress?.status,
     dueAt: typeof patch.overdueAt === 'number' ? new Date(patch.overdueAt) : patch.overdueAt,
+    ...(status && inState('schedule', state.tenantId, status)),
   });
   if (attributes.length > 0) upsertSearchAttributes(attributes);
   // With its `schedule` memo gone, a deleted schedule reads as missing while it waits for its runs.

@@ -5,11 +5,13 @@ import {
   condition,
   makeContinueAsNewFunc,
   setHandler,
+  upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Command, Reply } from '../domain/schedule/command';
 import type { ScheduleState } from '../domain/schedule/state';
 import { local } from './local-activities';
+import { attributePairs, UNLISTED } from './messages/attributes';
 import {
   BUSY,
   commandSchedule,
@@ -105,6 +107,7 @@ async function live(input: ScheduleInput): Promise<void> {
     if (isOver) return;
     const { memo, typedSearchAttributes } = workflowInfo();
     const continueAsNew = makeContinueAsNewFunc<ScheduleWorkflow>({ memo, typedSearchAttributes });
+    upsertSearchAttributes(attributePairs(UNLISTED));
     await continueAsNew({ tenantId, scheduleId, state, ended: runs.takeNews().ended });
   }
 }

@@ -3,7 +3,7 @@ import { overdueFinding } from '../../domain/alert/finding';
 import type { ScheduleHeader } from '../../domain/schedule/snapshot';
 import { describeWorkflow, memoField } from '../../temporal-config/describe-run';
 import { ATTRIBUTES } from '../../temporal-config/names';
-import { IS_RUNNING, whereInstant, workflowsOf } from '../../temporal-config/visibility';
+import { IS_RUNNING, whereInstant, ofType } from '../../temporal-config/visibility';
 import { wakeSchedule } from '../../workflows/messages/schedule';
 import type { WatchdogState } from '../../workflows/messages/watchdog';
 import { lookAtEach, MAX_SUSPECTS, nextPage, type Patrol, workflowIdOf } from './patrol';
@@ -62,7 +62,7 @@ export async function patrolOverdue(patrol: Patrol, state: State = { suspects: [
   if (suspects.length >= MAX_SUSPECTS) return { ...state, suspects };
 
   const conditions = [
-    ...workflowsOf('schedule', undefined),
+    ofType('schedule'),
     IS_RUNNING,
     whereInstant('dueAt', '<', Date.now() - patrol.overdueAfterMs),
   ];

@@ -1,9 +1,8 @@
-import { temporal } from '@temporalio/proto';
-import { tenantTaskQueue } from '../../domain/ids';
 import { holderOf, type RunDescription } from '../../domain/run/description';
+import { describeTenantQueue } from '../../temporal-config/describe-queue';
 import { describeRun, descriptionOf } from '../../temporal-config/describe-run';
 import { epochMs } from '../../temporal-config/timestamp';
-import { anyOf, IS_RUNNING, where, whereInstant, workflowsOf } from '../../temporal-config/visibility';
+import { anyOf, IS_RUNNING, where, whereInstant, ofType } from '../../temporal-config/visibility';
 import { nextPage, type Patrol } from './patrol';
 
 const SAMPLE_SIZE = 50;
@@ -17,12 +16,7 @@ export interface TenantQueue {
 
 /** Open runs that were both made and due before `at`: a job may be given a `runAt` long past. */
 export function openSince(at: number): string[] {
-  return [
-    ...workflowsOf('run', undefined),
-    IS_RUNNING,
-    whereInstant('dueAt', '<', at),
-    whereInstant('StartTime', '<', at),
-  ];
+  return [ofType('run'), IS_RUNNING, whereInstant('dueAt', '<', at), whereInstant('StartTime', '<', at)];
 }
 
 export function onQueue({ tenantId, queue }: TenantQueue): string[] {
@@ -39,13 +33,8 @@ export function waitsFrom({ header, createdAt, progress }: RunDescription): numb
   return Math.max(header.dueAt, createdAt, retryAt);
 }
 
-/** The server remembers a poller for five minutes, and forgets them all when it restarts. */
 export async function wasPolledSince({ client }: Patrol, on: TenantQueue, at: number): Promise<boolean> {
-  const { pollers } = await client.workflowService.describeTaskQueue({
-    namespace: client.options.namespace,
-    taskQueue: { name: tenantTaskQueue(on.tenantId, on.queue) },
-    taskQueueType: temporal.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
-  });
+  const { pollers } = await describeTenantQueue(client, on.tenantId, on.queue);
   return pollers.some(({ lastAccessTime }) => epochMs(lastAccessTime) >= at);
 }
 

@@ -4,22 +4,17 @@ import {
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import { arrayFromPayloads, defaultPayloadConverter } from '@temporalio/common';
-import type { temporal } from '@temporalio/proto';
 import type { Decision } from '../../domain/schedule/plan';
 import type { ScheduleState } from '../../domain/schedule/state';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
-import { fromSchedule, runOptions, type RunWorkflow } from '../../workflows/messages/run';
+import { firstOf } from '../../temporal-config/run-history';
+import { fromSchedule, runStart, type RunWorkflow } from '../../workflows/messages/run';
 import { type ScheduleInput, type ScheduleWorkflow, wakeSchedule } from '../../workflows/messages/schedule';
 import type { Orders } from '../decide-schedule';
 
 /** What a closed schedule had decided, and what of that it may not have lived to carry out. */
 export interface Remains extends Pick<Decision, 'starts' | 'messages'> {
   input: ScheduleInput;
-}
-
-function first<T>(payloads: temporal.api.common.v1.IPayloads | null | undefined): T | undefined {
-  return arrayFromPayloads(defaultPayloadConverter, payloads?.payloads)[0] as T | undefined;
 }
 
 /**
@@ -32,9 +27,9 @@ export async function readRemains(
   runId: string,
 ): Promise<Remains | undefined> {
   const events = (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
-  const input = first<ScheduleInput>(events[0]?.workflowExecutionStartedEventAttributes?.input);
+  const input = firstOf<ScheduleInput>(events[0]?.workflowExecutionStartedEventAttributes?.input);
   const decisions = events
-    .map((event) => first<Orders>(event.markerRecordedEventAttributes?.details?.result))
+    .map((event) => firstOf<Orders>(event.markerRecordedEventAttributes?.details?.result))
     .filter((orders): orders is Orders => orders?.patch !== undefined);
   const state = decisions.reduce(
     (soFar, { patch }) => ({ ...soFar, ...patch }) as ScheduleState,
@@ -62,12 +57,7 @@ export async function restoreSchedule(
 ): Promise<void> {
   for (const start of starts) {
     await client.workflow
-      .start<RunWorkflow>(WORKFLOW_TYPES.run, {
-        ...runOptions(start.input),
-        workflowId: start.id,
-        workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        args: [start.input],
-      })
+      .start<RunWorkflow>(WORKFLOW_TYPES.run, runStart(start.id, start.input))
       .catch(ignoring(WorkflowExecutionAlreadyStartedError));
   }
   for (const { runId, message } of messages) {

@@ -1,5 +1,5 @@
 import { describeRun } from '../../temporal-config/describe-run';
-import { IS_RUNNING, where, whereInstant, workflowsOf } from '../../temporal-config/visibility';
+import { IS_RUNNING, where, whereInstant, ofType } from '../../temporal-config/visibility';
 import { wakeRun } from '../../workflows/messages/run';
 import type { WatchdogState } from '../../workflows/messages/watchdog';
 import { lookAtEach, nextPage, type Patrol, workflowIdOf } from './patrol';
@@ -27,7 +27,7 @@ async function wakeIfStalled({ client, log }: Patrol, runId: string): Promise<tr
 export async function patrolStalledJobs(patrol: Patrol, state: State = { fromAt: 0 }): Promise<State> {
   const { fromAt, toAt = Date.now() - patrol.overdueAfterMs } = state;
   const conditions = [
-    ...[...workflowsOf('run', undefined), IS_RUNNING, where('trigger', '=', 'JOB')],
+    ...[ofType('run'), IS_RUNNING, where('trigger', '=', 'JOB')],
     ...[whereInstant('dueAt', '>=', fromAt), whereInstant('dueAt', '<', toAt)],
   ];
   const { rows, pageToken } = await nextPage(patrol, conditions, PAGE_SIZE, state.pageToken);

@@ -2,7 +2,7 @@ import { stoppedFinding } from '../../domain/alert/finding';
 import { MINUTE_MS } from '../../domain/duration';
 import { type ExecutionInfo, memoField } from '../../temporal-config/describe-run';
 import { epochMs } from '../../temporal-config/timestamp';
-import { whereInstant, workflowsOf } from '../../temporal-config/visibility';
+import { whereInstant, ofType } from '../../temporal-config/visibility';
 import type { ScheduleMemo } from '../../workflows/messages/schedule';
 import type { WatchdogState } from '../../workflows/messages/watchdog';
 import { lookAtEach, nextPage, type Patrol, workflowIdOf } from './patrol';
@@ -36,7 +36,7 @@ async function revive({ client, tenants, alerts }: Patrol, row: ExecutionInfo): 
 export async function patrolStopped(patrol: Patrol, state: State = {}): Promise<State> {
   const { closedAfter = 0 } = state;
   const conditions = [
-    ...workflowsOf('schedule', undefined),
+    ofType('schedule'),
     `ExecutionStatus IN ('Terminated', 'Failed', 'TimedOut', 'Canceled')`,
     whereInstant('CloseTime', '>', closedAfter),
   ];

@@ -9,7 +9,7 @@ import {
   type ExecutionInfo,
   memoField,
 } from '../../temporal-config/describe-run';
-import { IS_RUNNING, where, workflowsOf } from '../../temporal-config/visibility';
+import { IS_RUNNING, where, ofType } from '../../temporal-config/visibility';
 import { conditionEnded } from '../../workflows/messages/alert';
 import type { Suspect, WatchdogState } from '../../workflows/messages/watchdog';
 import { lookAtEach, MAX_SUSPECTS, nextPage, type Patrol, sweepPauseMs, workflowIdOf } from './patrol';
@@ -121,11 +121,7 @@ export async function patrolReclaimed(
   patrol: Patrol,
   state: WatchdogState['reclaimed'] = {},
 ): Promise<{ pageToken?: string }> {
-  const conditions = [
-    ...workflowsOf('condition', undefined),
-    IS_RUNNING,
-    where('trigger', '=', 'run.unclaimed'),
-  ];
+  const conditions = [ofType('condition'), IS_RUNNING, where('trigger', '=', 'run.unclaimed')];
   const { rows, pageToken } = await nextPage(patrol, conditions, PAGE_SIZE, state.pageToken);
   await lookAtEach(patrol, rows, (row) => endIfOver(patrol, row));
   return { pageToken };

@@ -1,6 +1,6 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { TZ_VERSION } from '../../domain/calendar/zone';
-import { IS_RUNNING, where, whereInstant, workflowsOf } from '../../temporal-config/visibility';
+import { IS_RUNNING, where, whereInstant, ofType } from '../../temporal-config/visibility';
 import { wakeSchedule } from '../../workflows/messages/schedule';
 import type { ZonesState } from '../../workflows/messages/watchdog';
 import { lookAtEach, nextPage, type Patrol, sweepPauseMs, workflowIdOf } from './patrol';
@@ -22,7 +22,7 @@ export async function patrolZones(patrol: Patrol, state?: ZonesState): Promise<Z
   if (!waking) return { version: TZ_VERSION };
 
   const conditions = [
-    ...workflowsOf('schedule', undefined),
+    ofType('schedule'),
     IS_RUNNING,
     where('state', '=', 'ACTIVE'),
     whereInstant('StartTime', '<', waking.noticedAt),

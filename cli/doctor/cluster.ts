@@ -4,7 +4,7 @@ import type { Client } from '@temporalio/client';
 import { grpcCodeOf } from '../../temporal-config/connection';
 import { withinDeadline } from '../../temporal-config/deadline';
 import { attributesAreUsable, describeRetention } from '../../temporal-config/namespace';
-import { describePlatformQueue } from '../../temporal-config/platform-queue';
+import { describePlatformQueue } from '../../temporal-config/describe-queue';
 import { epochMs } from '../../temporal-config/timestamp';
 import { type Finding, judgeClock } from './finding';
 

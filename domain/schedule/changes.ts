@@ -9,23 +9,26 @@ import { incarnation } from './incarnation';
 import { oweSpreadFires } from './misfire';
 import { pause, resume } from './pause';
 import type { Plan } from './plan';
-import { etagOf } from './snapshot';
+import type { ScheduleHeader } from './snapshot';
 import type { Period, ScheduleState } from './state';
 import { anchorFrom, beginPeriod, endPeriod, hasScheduledRun, periodThrough } from './timeline';
 import { addVersion, refuseAnotherPausedPeriod, refuseAnotherVersion } from './versions';
 
 type Put = Extract<Change, { type: 'put' }>;
 
-export function failedPrecondition(state: ScheduleState, { ifMatch }: Change): Refusal | undefined {
-  const holds = !ifMatch || (!state.deleted && ifMatch.some((tag) => tag === '*' || tag === etagOf(state)));
-  return holds ? undefined : { refused: 'precondition_failed' };
+function changesNothing({ digest, pause }: ScheduleHeader, change: Change): boolean {
+  if (change.type === 'delete') return false;
+  if (change.type === 'resume') return !pause;
+  if (change.type === 'pause') return !!pause && (change.note ?? pause.note) === pause.note;
+  return change.digest === digest && (change.paused ?? !!pause) === !!pause;
 }
 
-export function changesNothing(state: ScheduleState, change: Change): boolean {
-  if (state.deleted || change.type === 'delete') return false;
-  if (change.type === 'resume') return !state.pause;
-  if (change.type === 'pause') return !!state.pause && (change.note ?? state.pause.note) === state.pause.note;
-  return change.digest === state.digest && (change.paused ?? !!state.pause) === !!state.pause;
+/** The answer to a change that will change nothing. A schedule that does not exist has no header. */
+export function foregoneReply(header: ScheduleHeader | undefined, change: Change): Reply | undefined {
+  if (!header && change.type !== 'put') return { refused: 'not_found' };
+  const matches = (tag: string): boolean => !!header && (tag === '*' || tag === header.etag);
+  if (change.ifMatch && !change.ifMatch.some(matches)) return { refused: 'precondition_failed' };
+  return header && changesNothing(header, change) ? {} : undefined;
 }
 
 export function hasSameGrid(before: Definition, after: Definition): boolean {

@@ -1,6 +1,6 @@
 import { LATEST_INDEXED_AT } from '../instant';
 import { applyBackfillCommand } from './backfill';
-import { applyChange, changesNothing, failedPrecondition } from './changes';
+import { applyChange, foregoneReply } from './changes';
 import type { Change, Command, Reply } from './command';
 import { clearDeleted, nextToClear } from './deletion';
 import { dispatch } from './dispatch';
@@ -10,6 +10,7 @@ import { judge } from './misfire';
 import { turnsOnOpenRuns } from './overlap';
 import { type Decision, LOOK_AGAIN_MS, type News, type Plan, wakeBy } from './plan';
 import { answerRepeat, applyRunCommand, overlapOfRequest } from './run-request';
+import { headerOf } from './snapshot';
 import { confirmAt, settleStaged, stageNext } from './staging';
 import type { ScheduleState } from './state';
 import { dropUnusedVersions } from './versions';
@@ -20,10 +21,9 @@ function isChange(command: Command): command is Change {
 
 /** The answer to a command that need not wait for anything, because it will change nothing. */
 function answerAtOnce(state: ScheduleState, command: Command): Reply | undefined {
-  if (state.deleted && command.type !== 'put') return { refused: 'not_found' };
-  if (command.type === 'run') return answerRepeat(state, command);
-  if (!isChange(command)) return undefined;
-  return failedPrecondition(state, command) ?? (changesNothing(state, command) ? {} : undefined);
+  if (isChange(command)) return foregoneReply(state.deleted ? undefined : headerOf(state), command);
+  if (state.deleted) return { refused: 'not_found' };
+  return command.type === 'run' ? answerRepeat(state, command) : undefined;
 }
 
 function unstages(state: ScheduleState, command: Command | undefined): boolean {

@@ -72,6 +72,10 @@ export function wordsOf(text: string): string[] {
   ];
 }
 
+export function labelsOf({ labels }: Definition): string[] {
+  return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+}
+
 /** What schedules are searched by. Temporal allows 2 KiB for one attribute. */
 export interface ScheduleIndex {
   labels: string[];
@@ -86,6 +90,5 @@ export function indexOf(state: ScheduleState): ScheduleIndex {
   const { definition } = current(state);
   const words = wordsOf(`${state.scheduleId} ${definition.handler} ${definition.description ?? ''}`);
   while (jsonBytes(words) > MAX_WORD_BYTES) words.pop();
-  const labels = Object.entries(definition.labels).map(([key, value]) => `${key}=${value}`);
-  return { labels, words, queue: definition.queue, subMinute: isSubMinute(definition) };
+  return { labels: labelsOf(definition), words, queue: definition.queue, subMinute: isSubMinute(definition) };
 }

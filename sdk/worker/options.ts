@@ -25,7 +25,7 @@ export interface WorkerOptions {
   tls?: boolean | { ca?: string | Uint8Array; serverName?: string };
   /** The API, which is asked once whether this is the right queue. Default: NEVERLOST_URL, or the local platform's. */
   url?: string;
-  /** The most runs at once. Default: 1,000. */
+  /** The most runs at once. One counts until its report is answered, which a herd can delay. Default: 5,000. */
   concurrency?: number;
   /** Open polls. A herd drains at this many runs per round trip. Default: 50, or `concurrency` if less. */
   pollers?: number;
@@ -51,7 +51,7 @@ export interface WorkerSettings
 export function settingsOf(options: WorkerOptions): WorkerSettings {
   const handlers = handlersOf(options.handlers);
   const queue = checkedName('queue', options.queue ?? variable('NEVERLOST_QUEUE') ?? 'default');
-  const concurrency = checkedCount('concurrency', options.concurrency ?? 1000, 1, 100_000);
+  const concurrency = checkedCount('concurrency', options.concurrency ?? 5000, 1, 100_000);
   const pollers = Math.min(checkedCount('pollers', options.pollers ?? 50, 1, 1000), concurrency);
   const graceMs = checkedCount('graceMs', options.graceMs ?? 20_000, 0, MAX_GRACE_MS);
 
@@ -65,7 +65,7 @@ export function settingsOf(options: WorkerOptions): WorkerSettings {
     graceMs,
     gateway,
     address,
-    apiKey: checkedApiKey(findApiKey(options.apiKey, gateway)),
+    apiKey: checkedApiKey(findApiKey(options.apiKey, gateway, () => parseGateway(localGateway()).gateway)),
     tls: tlsOf(options.tls ?? gateway.protocol === 'https:'),
     url: options.url ?? variable('NEVERLOST_URL') ?? (named ? undefined : localValue('api.url')),
     identity: options.identity ?? `${process.pid}@${hostname()}`,

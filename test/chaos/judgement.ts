@@ -1,5 +1,5 @@
 import { entryOfRun } from '../../domain/ledger/entry';
-import { type Observed, violationsOf } from '../../domain/ledger/violations';
+import { type Observed, violationsOf } from '../support/violations';
 import type { Run } from '../../domain/run/run';
 import type { Job } from './job-stream';
 import { groupBy, type Receipt } from './receipts';

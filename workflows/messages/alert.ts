@@ -1,7 +1,7 @@
 import { defineSignal } from '@temporalio/workflow';
 import type { Alert } from '../../domain/api/alert';
-import { alertWorkflowId } from '../../domain/ids';
-import { PLATFORM_QUEUE } from '../../temporal-config/names';
+import { alertWorkflowId, listKey } from '../../domain/ids';
+import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
 import { attributePairs } from './attributes';
 import type { RunOptions } from './run';
 
@@ -27,12 +27,19 @@ export const conditionEnded = defineSignal('ended');
 type SharedOptions = Omit<RunOptions, 'memo'> & { memo: { alert: Alert } };
 
 /** What an alert and the condition behind it are both started with. */
-export function optionsOfAlert(alert: Alert): SharedOptions {
+export function optionsOfAlert(alert: Alert, list?: string): SharedOptions {
   const { type, tenantId, scheduleId, jobId, queue } = alert;
   return {
     taskQueue: PLATFORM_QUEUE,
     memo: { alert },
-    typedSearchAttributes: attributePairs({ tenant: tenantId, trigger: type, scheduleId, jobId, queue }),
+    typedSearchAttributes: attributePairs({
+      tenant: tenantId,
+      trigger: type,
+      scheduleId,
+      jobId,
+      queue,
+      list,
+    }),
     staticSummary: `${type} for \`${scheduleId ?? jobId}\``,
     priority: { priorityKey: ALERT_PRIORITY, fairnessKey: tenantId },
   };
@@ -43,7 +50,7 @@ export function alertStart(
   alert: Alert,
 ): SharedOptions & { workflowId: string; workflowIdReusePolicy: 'REJECT_DUPLICATE'; args: [Alert] } {
   return {
-    ...optionsOfAlert(alert),
+    ...optionsOfAlert(alert, listKey(alert.tenantId, WORKFLOW_TYPES.alert)),
     workflowId: alertWorkflowId(alert.tenantId, alert.id),
     workflowIdReusePolicy: 'REJECT_DUPLICATE',
     args: [alert],

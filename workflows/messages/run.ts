@@ -5,7 +5,7 @@ import type { RunEnd, RunInput } from '../../domain/run/input';
 import type { Trigger } from '../../domain/run/run';
 import type { RunMessage } from '../../domain/schedule/plan';
 import { PLATFORM_QUEUE } from '../../temporal-config/names';
-import { attributePairs } from './attributes';
+import { attributePairs, inState } from './attributes';
 
 export type RunWorkflow = (input: RunInput) => Promise<RunEnd>;
 
@@ -47,6 +47,14 @@ function summaryOf({ identity, template, verdict }: RunInput): string {
   return `${outcome}${kind} \`${scheduleId ?? jobId}\` ${when}, handler \`${template.handler}\``;
 }
 
+/**
+ * A tenant's fires, its jobs and its schedules take separate turns, so that its commands do not wait
+ * behind the ends of its own herd. Temporal allows 64 bytes.
+ */
+function fairnessKeyOf({ identity: { tenantId, jobId } }: RunInput): string {
+  return `${jobId === undefined ? '~' : '+'}${tenantId}`.slice(0, 64);
+}
+
 export function headerOfRun({ identity, template }: RunInput): RunHeader {
   return { ...identity, handler: template.handler, queue: template.queue };
 }
@@ -60,11 +68,20 @@ export function runOptions(input: RunInput): RunOptions {
     taskQueue: PLATFORM_QUEUE,
     memo: { run: headerOfRun(input) },
     typedSearchAttributes: attributePairs({
-      ...{ tenant: tenantId, scheduleId, jobId, trigger, queue, state: 'OPEN' },
+      ...{ tenant: tenantId, scheduleId, jobId, trigger, queue },
+      ...inState('run', tenantId, 'OPEN'),
       ...instants,
     }),
     staticSummary: summaryOf(input),
     staticDetails: input.verdict?.blockedBy && `Blocked by \`${input.verdict.blockedBy}\``,
-    priority: { priorityKey: input.priority, fairnessKey: tenantId },
+    priority: { priorityKey: input.priority, fairnessKey: fairnessKeyOf(input) },
   };
+}
+
+/** An id can start a run only once, which makes every start safe to repeat. */
+export function runStart(
+  workflowId: string,
+  input: RunInput,
+): RunOptions & { workflowId: string; workflowIdReusePolicy: 'REJECT_DUPLICATE'; args: [RunInput] } {
+  return { ...runOptions(input), workflowId, workflowIdReusePolicy: 'REJECT_DUPLICATE', args: [input] };
 }

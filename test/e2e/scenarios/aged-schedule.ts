@@ -5,7 +5,7 @@ import { decide } from '../../../domain/schedule/decide';
 import { blankState } from '../../../domain/schedule/incarnation';
 import { headerOf, progressOf } from '../../../domain/schedule/snapshot';
 import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../../temporal-config/names';
-import { attributePairs } from '../../../workflows/messages/attributes';
+import { attributePairs, inState } from '../../../workflows/messages/attributes';
 import { sharedClient } from '../../support/shared';
 import type { Team } from './team';
 
@@ -30,6 +30,10 @@ export async function startAged(
     taskQueue: PLATFORM_QUEUE,
     args: [{ tenantId, scheduleId, state }],
     memo: { schedule: headerOf(state), progress: progressOf(state) },
-    typedSearchAttributes: attributePairs({ tenant: tenantId, scheduleId, state: 'ACTIVE' }),
+    typedSearchAttributes: attributePairs({
+      tenant: tenantId,
+      scheduleId,
+      ...inState('schedule', tenantId, 'ACTIVE'),
+    }),
   });
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scheduleWorkflowId } from '../../../domain/ids';
 import { entryOfOwed } from '../../../domain/ledger/entry';
-import { type Observed, violationsOf } from '../../../domain/ledger/violations';
+import { type Observed, violationsOf } from '../../support/violations';
 import type { Run, RunState } from '../../../domain/run/run';
 import { activePeriods } from '../../../domain/schedule/timeline';
 import { scheduleState } from '../../../workflows/messages/schedule';

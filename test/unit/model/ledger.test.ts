@@ -1,5 +1,5 @@
 import { auditOf } from '../../../domain/ledger/audit';
-import { type Account, type Observed, violationsOf } from '../../../domain/ledger/violations';
+import { type Account, type Observed, violationsOf } from '../../support/violations';
 import type { Period } from '../../../domain/schedule/state';
 import { putOf } from './definitions';
 import { World } from './world';

@@ -1,5 +1,5 @@
 import { passage } from '../../../domain/hand-off';
-import type { Observed } from '../../../domain/ledger/violations';
+import type { Observed } from '../../support/violations';
 import type { RunEnd, RunInput } from '../../../domain/run/input';
 import type { Reason } from '../../../domain/run/run';
 import type { RunMessage, Sighting } from '../../../domain/schedule/plan';

@@ -1,5 +1,5 @@
 import { entryOfOwed } from '../../../domain/ledger/entry';
-import { type Observed, violationsOf } from '../../../domain/ledger/violations';
+import { type Observed, violationsOf } from '../../support/violations';
 import type { Change, Command, Reply } from '../../../domain/schedule/command';
 import { versionOf } from '../../../domain/schedule/fires';
 import type { Owed, ScheduleState } from '../../../domain/schedule/state';

@@ -35,7 +35,7 @@ it('finds the local platform when the variables are unset or blank', () => {
     tls: false,
     queue: 'default',
     pollers: 50,
-    concurrency: 1000,
+    concurrency: 5000,
   });
   expect(createClient().url).toBe('http://127.0.0.1:1001');
 });
@@ -62,10 +62,12 @@ it('prefers options to variables, and variables to the local platform', () => {
   expect(settingsOf({ handlers, ...given })).toMatchObject({ address: 'given:2', apiKey: 'given' });
 });
 
-it('keeps the local key from any other host', () => {
+it('keeps the local key from any other host or port', () => {
   leaveLocalFiles();
   expect(() => settingsOf({ handlers, gateway: 'elsewhere.test:7244' })).toThrow('set NEVERLOST_API_KEY');
   expect(() => createClient({ url: 'https://elsewhere.test' })).toThrow('set NEVERLOST_API_KEY');
+  expect(() => settingsOf({ handlers, gateway: '127.0.0.1:1003' })).toThrow('set NEVERLOST_API_KEY');
+  expect(() => createClient({ url: 'http://localhost:1003' })).toThrow('set NEVERLOST_API_KEY');
   expect(settingsOf({ handlers, gateway: 'localhost:1002' }).apiKey).toBe('local-key');
 });
 

@@ -1,8 +1,8 @@
-import { toInstant } from '../instant';
-import type { Trigger } from '../run/run';
-import type { Period } from '../schedule/state';
-import type { Entry } from './entry';
-import { type Span, tally } from './tally';
+import { toInstant } from '../../domain/instant';
+import type { Trigger } from '../../domain/run/run';
+import type { Period } from '../../domain/schedule/state';
+import type { Entry } from '../../domain/ledger/entry';
+import { type Span, tally } from '../../domain/ledger/tally';
 
 /** An entry, with what was seen of it from outside. */
 export interface Observed extends Entry {
