@@ -4,7 +4,7 @@ import { checkReady } from '../api/health';
 import { startApi } from '../api/server';
 import { createActivities } from '../activities';
 import { keepWatchdog } from '../activities/watchdog/keeper';
-import { HerdWatch, WAVE_GAP_MS } from '../gateway/herd-watch';
+import { Herds } from '../gateway/herds';
 import { startGateway } from '../gateway/server';
 import {
   clusterTarget,
@@ -87,7 +87,7 @@ async function startParts(
   const platform: Omit<Platform, 'stop'> = { ...temporal, client, isFirstStart: false };
   const doors: { stop(): Promise<void> }[] = [];
 
-  const herds = new HerdWatch(WAVE_GAP_MS);
+  const herds = new Herds();
   let worker: PlatformWorker | undefined;
   if (roles.includes('worker')) {
     const activities = createActivities({ ...settings, client, tenants, log, secret });
@@ -96,7 +96,7 @@ async function startParts(
       client,
       log,
       activities,
-      isHerdDraining: () => herds.drainMs() > 0,
+      isHerdDraining: herds.isDraining,
     });
     onStop(worker.stop);
     onStop(keepWatchdog(client, settings, log).stop);

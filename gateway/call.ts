@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import type { temporal } from '@temporalio/proto';
 import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
-import type { HerdWatch } from './herd-watch';
+import type { Herds } from './herds';
 import type { TaskTokens } from './task-token';
 import type { TenantLimits } from './tenant-limits';
 
@@ -18,8 +18,7 @@ export interface Call {
   tokens: TaskTokens;
   tenant: Tenant;
   limits: TenantLimits;
-  /** Sees the deliveries of all tenants. */
-  herds: HerdWatch;
+  herds: Herds;
   /** Checks the key again: a poll can outlast it. */
   reauthenticate(): Promise<Tenant>;
   deadlineAt: number;

@@ -1,6 +1,9 @@
 import pLimit from 'p-limit';
-import { HerdWatch } from './herd-watch';
 
+/** A herd is draining while this many parked runs, all of them late already, go out within the window. */
+const HERD_DELIVERIES = 15;
+const WINDOW_MS = 200;
+const LATE_MS = 200;
 /** Well inside the deadline that Temporal's SDKs give a report. */
 const MAX_HOLD_MS = 8000;
 const RELEASED_AT_ONCE = 8;
@@ -20,10 +23,17 @@ interface Holdable {
  * a while. That concerns the herd's own workers, so each tenant has one of these.
  */
 export class HerdHold {
-  readonly watch = new HerdWatch();
+  private readonly deliveredAts: number[] = Array<number>(HERD_DELIVERIES).fill(-Infinity);
+  private oldest = 0;
   private readonly line = pLimit(RELEASED_AT_ONCE);
   private readonly held = new Set<() => unknown>();
   private shortOfSlotsUntil = -Infinity;
+
+  noteDelivery(lagMs: number): void {
+    if (lagMs < LATE_MS) return;
+    this.deliveredAts[this.oldest] = performance.now();
+    this.oldest = (this.oldest + 1) % HERD_DELIVERIES;
+  }
 
   /** Sends a report once the herd has drained and the reports before it have gone, or at `holdUntilAt`. */
   send<T>({ holdUntilAt, isPolled }: Holdable, report: () => Promise<T>): Promise<T> {
@@ -39,7 +49,7 @@ export class HerdHold {
       this.held.add(release);
       void this.line(async () => {
         while (this.held.has(release) && this.holdMs(isPolled) > 0)
-          await new Promise((wake) => setTimeout(wake, this.watch.drainMs()));
+          await new Promise((wake) => setTimeout(wake, this.drainMs()));
         await release();
       });
     });
@@ -50,8 +60,12 @@ export class HerdHold {
     for (const release of this.held) release();
   }
 
+  private drainMs(): number {
+    return Math.max(0, (this.deliveredAts[this.oldest] ?? -Infinity) + WINDOW_MS - performance.now());
+  }
+
   private holdMs(isPolled: () => boolean): number {
-    const drainMs = this.watch.drainMs();
+    const drainMs = this.drainMs();
     if (drainMs === 0 && !isPolled()) this.shortOfSlotsUntil = performance.now() + SHORT_OF_SLOTS_MS;
     return performance.now() < this.shortOfSlotsUntil ? 0 : drainMs;
   }

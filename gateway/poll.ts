@@ -7,7 +7,7 @@ import { MAX_NAME_LENGTH, nameSchema } from '../domain/name';
 import { epochMs } from '../temporal-config/timestamp';
 import { type Call, clip, type Task, WORKER_NAMESPACE } from './call';
 import { end, park, write } from './endings';
-import { joinHerd, prepareForHerd } from './herd';
+import { joinHerd, noteParked } from './herd-members';
 import { observeDelivery } from './metrics';
 import { isStatus, Refusal } from './refusal';
 
@@ -72,7 +72,7 @@ async function admit(call: Call, task: Task, taskToken: Uint8Array): Promise<boo
     const byOurClockMs = gate.opensAt - Date.now();
     const byServerClockMs = gate.opensAt - startedAt;
     await park(call, taskToken, byOurClockMs > 0 ? Math.min(byOurClockMs, byServerClockMs) : byServerClockMs);
-    prepareForHerd(call, task, gate.opensAt);
+    noteParked(call, task, gate.opensAt);
     return false;
   }
   if (verdict === 'expired') {

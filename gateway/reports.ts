@@ -3,7 +3,7 @@ import type { temporal } from '@temporalio/proto';
 import type { Report } from '../domain/hand-off';
 import { type Call, clip } from './call';
 import { end, payloadsOf, write } from './endings';
-import { completeInTurn } from './herd';
+import { completeInTurn } from './herd-members';
 import { isStatus } from './refusal';
 import { readResult } from './result';
 import type { Ticket } from './task-token';

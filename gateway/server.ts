@@ -13,7 +13,7 @@ import type { Tenant } from '../domain/tenant';
 import type { Log } from '../temporal-config/log';
 import type { TenantDirectory } from '../tenants/directory';
 import { bearerKey } from '../tenants/keys';
-import type { HerdWatch } from './herd-watch';
+import type { Herds } from './herds';
 import { type Method, METHODS, SERVICE } from './methods';
 import { countCall } from './metrics';
 import { Refusal, statusOf } from './refusal';
@@ -40,8 +40,7 @@ export interface GatewayOptions {
   tls?: { cert: Buffer; key: Buffer };
   /** How many gateways share each tenant's dispatch rate. */
   replicas: number;
-  /** Is told of every parked run that goes out. */
-  herds: HerdWatch;
+  herds: Herds;
 }
 
 async function authenticate(tenants: TenantDirectory, stream: Stream): Promise<Tenant> {

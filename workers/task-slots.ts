@@ -5,6 +5,7 @@ import type {
   SlotReserveContext,
 } from '@temporalio/worker';
 import pLimit from 'p-limit';
+import { WORKFLOW_TYPES } from '../temporal-config/names';
 
 /** More at once would only wait in the store, where neither priorities nor tenants' turns count. */
 const SHARED_SLOTS = 12;
@@ -57,7 +58,7 @@ export class TaskSlots implements CustomSlotSupplier<SlotInfo> {
   releaseSlot({ permit, slotInfo }: SlotReleaseContext<SlotInfo>): void {
     (permit as Permit).release();
     if (slotInfo?.type !== 'workflow') return;
-    if (this.unreleasedEnds > 0) this.unreleasedEnds -= 1;
+    if (slotInfo.workflowType === WORKFLOW_TYPES.run && this.unreleasedEnds > 0) this.unreleasedEnds -= 1;
     else if (!slotInfo.isSticky) this.endWait?.();
   }
 

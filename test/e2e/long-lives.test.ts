@@ -11,7 +11,7 @@ import { digestOf } from '../../domain/digest';
 import { jobRunId, scheduleWorkflowId } from '../../domain/ids';
 import { jobBodySchema, jobInput } from '../../domain/run/job';
 import { scheduleBodySchema } from '../../domain/schedule-definition';
-import { HerdWatch } from '../../gateway/herd-watch';
+import { Herds } from '../../gateway/herds';
 import { startGateway } from '../../gateway/server';
 import { createLog } from '../../temporal-config/log';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
@@ -71,7 +71,7 @@ beforeAll(async () => {
     port,
     secret: 'secret',
     replicas: 1,
-    herds: new HerdWatch(),
+    herds: new Herds(),
   });
   stops.push(ports.release, gateway.stop);
 

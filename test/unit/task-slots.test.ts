@@ -1,4 +1,3 @@
-import { HerdWatch } from '../../gateway/herd-watch';
 import { TaskSlots, WORKFLOW_SLOTS } from '../../workers/task-slots';
 
 beforeEach(() => jest.useFakeTimers());
@@ -27,10 +26,9 @@ test('each queue has slots of its own, and a released one is given out again', a
   expect(shared.length + sticky.length).toBe(WORKFLOW_SLOTS + 1);
 });
 
-test('a herd slows the shared queue alone, until a wave is overdue', async () => {
-  const herds = new HerdWatch(500);
-  const slots = new TaskSlots(() => herds.drainMs() > 0);
-  for (let n = 0; n < 20; n++) herds.noteDelivery(500);
+test('a herd slows the shared queue alone, until it has drained', async () => {
+  const drainedAt = Date.now() + 700;
+  const slots = new TaskSlots(() => Date.now() < drainedAt);
   const [shared, sticky] = [askFor(slots, 10, false), askFor(slots, 10, true)];
   await jest.advanceTimersByTimeAsync(450);
   expect([shared.length, sticky.length]).toEqual([4, 10]);
@@ -48,6 +46,8 @@ test("in a herd, a task gives its turn back unless it was a run's end", async ()
   expect(granted).toHaveLength(2);
 
   slots.noteRunEnded();
+  const permit = await slots.reserveSlot({ isSticky: true }, new AbortController().signal);
+  slots.releaseSlot({ permit, slotInfo: { ...slotInfo, workflowType: 'schedule', isSticky: true } });
   slots.releaseSlot({ permit: granted[1] as object, slotInfo });
   await jest.advanceTimersByTimeAsync(50);
   expect(granted).toHaveLength(2);

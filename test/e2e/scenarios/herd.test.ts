@@ -2,7 +2,7 @@ import { sharedClient } from '../../support/shared';
 import { aheadOf, iso } from './instants';
 import { onceRead, Team } from './team';
 
-const SIZE = 60;
+const SIZE = 110;
 
 async function rowsOf(query: string): Promise<number> {
   return (await sharedClient().workflow.count(query)).count;
@@ -13,7 +13,7 @@ test("a herd runs once and on time, and its runs end through the platform's shar
     const team = await Team.withWorker();
     const jobs = Array.from({ length: SIZE }, (_, n) => team.putJob(`job-${n}`, { runAt: iso(at) }));
     return { team, ids: (await Promise.all(jobs)).map(({ id }) => id) };
-  }, 15_000);
+  }, 20_000);
 
   const queues = [];
   for (const id of ids) {

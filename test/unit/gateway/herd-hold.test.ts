@@ -8,7 +8,7 @@ const isPolled = () => true;
 /** How long a report waits that comes half a second into a stream of deliveries, one each `gapMs`. */
 async function heldMs({ drainMs = 2000, gapMs = 5, lagMs = 500, mayHoldMs = 30_000 }) {
   const hold = new HerdHold();
-  const deliveries = setInterval(() => hold.watch.noteDelivery(lagMs), gapMs);
+  const deliveries = setInterval(() => hold.noteDelivery(lagMs), gapMs);
   setTimeout(() => clearInterval(deliveries), drainMs);
   await jest.advanceTimersByTimeAsync(500);
   const askedAt = Date.now();
@@ -35,7 +35,7 @@ test('once its workers have run out of slots, the next wave of a herd is not hel
   const hold = new HerdHold();
   const report = jest.fn(async () => undefined);
   const wave = () => {
-    for (let count = 0; count < 20; count++) hold.watch.noteDelivery(500);
+    for (let count = 0; count < 20; count++) hold.noteDelivery(500);
     void hold.send({ holdUntilAt: Infinity, isPolled: () => false }, report);
     return jest.advanceTimersByTimeAsync(0);
   };
@@ -48,7 +48,7 @@ test('once its workers have run out of slots, the next wave of a herd is not hel
 
 test('a held report that fails is answered with its failure', async () => {
   const hold = new HerdHold();
-  for (let count = 0; count < 20; count++) hold.watch.noteDelivery(500);
+  for (let count = 0; count < 20; count++) hold.noteDelivery(500);
   const sent = hold.send({ holdUntilAt: Infinity, isPolled }, () => Promise.reject(new Error('gone')));
   hold.open();
   await expect(sent).rejects.toThrow('gone');

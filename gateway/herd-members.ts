@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { handOffOf } from '../domain/hand-off';
 import { PRIORITIES } from '../domain/run/lead';
 import { epochMs } from '../temporal-config/timestamp';
@@ -6,14 +5,8 @@ import type { Call, Task } from './call';
 import { write } from './endings';
 import type { Ticket } from './task-token';
 
-/** A herd that is later than this is more than the deployment can dispatch, and no longer slows other work. */
-const MAX_PACED_LAG_MS = 30_000;
 /** A task that is on its way to a worker's own queue would be stranded there, and one often is just after a save. */
 const SETTLE_MS = 500;
-/** A herd is coming when more runs than this have been parked for one second. */
-const HERD_PARKED = 40;
-
-const parkedBySecond = new LRUCache<number, number>({ max: 1000 });
 
 function isRapid({ priority }: Task): boolean {
   return priority?.priorityKey === PRIORITIES.rapid;
@@ -33,28 +26,28 @@ export function joinHerd(
   if (!isParked || isRapid(task)) return undefined;
   const { opensAt, closesAt = Infinity } = handOffOf(task.activityId ?? '').gate;
   const lagMs = epochMs(task.startedTime) - opensAt;
-  limits.herd.watch.noteDelivery(lagMs);
-  if (lagMs < MAX_PACED_LAG_MS) herds.noteDelivery(lagMs);
+  limits.herd.noteDelivery(lagMs);
+  herds.noteDelivery(opensAt, lagMs);
   return { queue, holdUntilAt: Math.min(safeUntilAt, (opensAt + closesAt) / 2) };
 }
 
 /**
- * Sends the end of a run that is parked for a herd to the platform's shared queue, where tenants take turns
- * and a backlog does not time out. It costs the server no write, and the run ends just as well without it.
+ * Sends a run's next workflow task to the platform's shared queue, where tenants take turns and a backlog
+ * does not time out. It costs the server no write, and the run ends just as well without it.
  */
-export function prepareForHerd(call: Call, task: Task, opensAt: number): void {
+async function unstick(call: Call, workflowId: string): Promise<void> {
+  await write(call, (service, namespace) =>
+    service.resetStickyTaskQueue({ namespace, execution: { workflowId } }),
+  ).catch((err: unknown) =>
+    call.log.debug({ err, runId: workflowId }, 'Could not move a run to the shared queue'),
+  );
+}
+
+export function noteParked(call: Call, task: Task, opensAt: number): void {
   if (isRapid(task) || opensAt - Date.now() < 2 * SETTLE_MS) return;
-  const execution = task.workflowExecution;
-  const second = Math.floor(opensAt / 1000);
-  const parked = (parkedBySecond.get(second) ?? 0) + 1;
-  parkedBySecond.set(second, parked);
-  if (parked <= HERD_PARKED) return;
-  const unstick = (): Promise<unknown> =>
-    write(call, (service, namespace) => service.resetStickyTaskQueue({ namespace, execution })).catch(
-      (err: unknown) =>
-        call.log.debug({ err, runId: execution?.workflowId }, 'Could not move a run to the shared queue'),
-    );
-  setTimeout(unstick, SETTLE_MS).unref();
+  for (const runId of call.herds.noteParked(task.workflowExecution?.workflowId ?? '', opensAt)) {
+    setTimeout(() => unstick(call, runId), SETTLE_MS).unref();
+  }
 }
 
 /** Stores a completion without getting in the way of its herd. */
