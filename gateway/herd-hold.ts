@@ -6,7 +6,8 @@ const WINDOW_MS = 200;
 const LATE_MS = 200;
 /** Well inside the deadline that Temporal's SDKs give a report. */
 const MAX_HOLD_MS = 8000;
-const RELEASED_AT_ONCE = 8;
+/** Few, so that deliveries get their turns at the store in between. */
+const RELEASED_AT_ONCE = 4;
 const SHORT_OF_SLOTS_MS = 5000;
 
 interface Holdable {
@@ -19,8 +20,8 @@ interface Holdable {
  * Keeps a herd's first completions from slowing its last deliveries. Each completion sets off several
  * writes, of the run's end and of its schedule's next step, and none of them is urgent. So while a herd
  * drains, its workers' reports wait here, unanswered: one that is lost with the gateway is sent again.
- * Workers that run out of slots stop polling. Only an answer frees a slot, so then nothing is held for
- * a while. That concerns the herd's own workers, so each tenant has one of these.
+ * Workers that run out of slots stop polling. Only an answer frees a slot, so then reports wait only
+ * for each other. That concerns the herd's own workers, so each tenant has one of these.
  */
 export class HerdHold {
   private readonly deliveredAts: number[] = Array<number>(HERD_DELIVERIES).fill(-Infinity);
@@ -38,7 +39,8 @@ export class HerdHold {
   /** Sends a report once the herd has drained and the reports before it have gone, or at `holdUntilAt`. */
   send<T>({ holdUntilAt, isPolled }: Holdable, report: () => Promise<T>): Promise<T> {
     const waitMs = Math.min(holdUntilAt - Date.now(), MAX_HOLD_MS);
-    if (waitMs <= 0 || (this.holdMs(isPolled) === 0 && this.held.size === 0)) return report();
+    const isCalm = this.holdMs(isPolled) === 0 && this.held.size === 0 && !this.isShortOfSlots();
+    if (waitMs <= 0 || isCalm) return report();
     return new Promise((resolve, reject) => {
       const release = async (): Promise<void> => {
         if (!this.held.delete(release)) return;
@@ -67,6 +69,10 @@ export class HerdHold {
   private holdMs(isPolled: () => boolean): number {
     const drainMs = this.drainMs();
     if (drainMs === 0 && !isPolled()) this.shortOfSlotsUntil = performance.now() + SHORT_OF_SLOTS_MS;
-    return performance.now() < this.shortOfSlotsUntil ? 0 : drainMs;
+    return this.isShortOfSlots() ? 0 : drainMs;
+  }
+
+  private isShortOfSlots(): boolean {
+    return performance.now() < this.shortOfSlotsUntil;
   }
 }

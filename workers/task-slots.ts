@@ -11,7 +11,7 @@ import { WORKFLOW_TYPES } from '../temporal-config/names';
 const SHARED_SLOTS = 12;
 const STICKY_SLOTS = 32;
 export const WORKFLOW_SLOTS = SHARED_SLOTS + STICKY_SLOTS;
-const PACED_GAP_MS = 100;
+const PACED_GAP_MS = 200;
 
 interface Permit {
   release(): void;

@@ -30,8 +30,8 @@ test('a herd slows the shared queue alone, until it has drained', async () => {
   const drainedAt = Date.now() + 700;
   const slots = new TaskSlots(() => Date.now() < drainedAt);
   const [shared, sticky] = [askFor(slots, 10, false), askFor(slots, 10, true)];
-  await jest.advanceTimersByTimeAsync(450);
-  expect([shared.length, sticky.length]).toEqual([4, 10]);
+  await jest.advanceTimersByTimeAsync(650);
+  expect([shared.length, sticky.length]).toEqual([3, 10]);
   await jest.advanceTimersByTimeAsync(300);
   expect(shared).toHaveLength(10);
 });
@@ -40,7 +40,7 @@ test("in a herd, a task gives its turn back unless it was a run's end", async ()
   const slots = new TaskSlots(() => true);
   const granted = askFor(slots, 10, false);
   const slotInfo = { type: 'workflow', workflowType: 'run', isSticky: false } as const;
-  await jest.advanceTimersByTimeAsync(110);
+  await jest.advanceTimersByTimeAsync(210);
   slots.releaseSlot({ permit: granted[0] as object, slotInfo });
   await jest.advanceTimersByTimeAsync(0);
   expect(granted).toHaveLength(2);
