@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { adminAlertQuerySchema, type Alert, alertQuerySchema, alertSchema } from '../domain/api/alert';
 import { type Page, pageSchema } from '../domain/api/page';
 import { problemWithWebhook } from '../domain/alert/webhook-address';
-import { type ExecutionInfo, memoField } from '../temporal-config/describe-run';
+import { type ExecutionInfo, memoField } from '../temporal-config/describe-workflow';
 import { aside, inList, where } from '../temporal-config/visibility';
 import { LIST_DEADLINE_MS, listPage } from './listing';
 import { invalidField } from './problem';

@@ -64,7 +64,7 @@ async function auditSchedule(context: TenantContext, id: string, from?: string, 
   // Taken before the state, so that no change which the state lacks is inside the range.
   const now = Date.now();
   const [described, retentionMs] = await withinDeadline(client, READ_DEADLINE_MS, () =>
-    Promise.all([stored.describe().then((memo) => memo && stored.state()), retentionMsOf(client)]),
+    Promise.all([stored.liveState(), retentionMsOf(client)]),
   );
   const state = found(described, 'schedule', id);
 

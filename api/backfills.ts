@@ -19,8 +19,7 @@ const one = {
 
 /** Newest first. */
 async function backfillsOf({ client, tenant }: TenantContext, scheduleId: string): Promise<Backfill[]> {
-  const stored = new StoredSchedule(client, tenant.id, scheduleId);
-  const state = (await stored.describe()) && (await stored.state());
+  const state = await new StoredSchedule(client, tenant.id, scheduleId).liveState();
   if (!state) throw notFound('schedule', scheduleId);
   return state.backfills.map((backfill) => backfillOf(scheduleId, backfill)).reverse();
 }

@@ -1,5 +1,5 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { isRefusal } from '../tenants/store';
+import { isRefusal } from '../temporal-config/update-refusal';
 
 /** The server's failure type for an update whose workflow closed before it answered. */
 const CLOSED_UNDER_UPDATE = 'AcceptedUpdateCompletedWorkflow';

@@ -67,7 +67,7 @@ function checkRunAt({ runAt }: JobBody, now: number): void {
 /**
  * Temporal holds a workflow that continues as new until its predecessor's start delay has passed, so a
  * job that moves earlier must be woken. If we die before that, the caller has had no answer: its repeat
- * wakes the job, and with no repeat the job runs at the time that was last answered.
+ * wakes the job, and with no repeat the watchdog does.
  */
 async function wakeIfHeldPast(client: Client, run: RunDescription, neededAt: number): Promise<void> {
   if ((run.delayedUntilAt ?? 0) <= neededAt) return;

@@ -3,10 +3,10 @@ import {
   jobBatchRequestSchema,
   type JobBatchResult,
   jobBatchResultSchema,
-  jobIdSchema,
   jobQuerySchema,
   MAX_BATCH_SIZE,
 } from '../domain/api/job';
+import { jobIdSchema } from '../domain/name';
 import { pageSchema } from '../domain/api/page';
 import { jobRunId } from '../domain/ids';
 import { jobBodySchema } from '../domain/run/job';

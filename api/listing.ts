@@ -1,6 +1,6 @@
 import type { Page } from '../domain/api/page';
 import { withinDeadline } from '../temporal-config/deadline';
-import type { ExecutionInfo } from '../temporal-config/describe-run';
+import type { ExecutionInfo } from '../temporal-config/describe-workflow';
 import { listExecutions } from '../temporal-config/visibility';
 import { Cursors } from './cursor';
 import { type Context, READ_DEADLINE_MS } from './route';

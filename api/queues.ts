@@ -1,10 +1,10 @@
 import type { Client } from '@temporalio/client';
-import { defaultPayloadConverter } from '@temporalio/common';
 import { pageSchema } from '../domain/api/page';
 import { type Queue, queueQuerySchema, queueSchema } from '../domain/api/queue';
 import { toInstant } from '../domain/instant';
 import { describeTenantQueue } from '../temporal-config/describe-queue';
-import { ATTRIBUTES, WORKFLOW_TYPES } from '../temporal-config/names';
+import { attributeOf } from '../temporal-config/describe-workflow';
+import { WORKFLOW_TYPES } from '../temporal-config/names';
 import { epochMs } from '../temporal-config/timestamp';
 import { IS_RUNNING, listExecutions, where, whereIn } from '../temporal-config/visibility';
 import { route } from './route';
@@ -27,10 +27,7 @@ async function queuesInUse(client: Client, tenantId: string, named: string[]): P
       whereIn('queue', [...names], 'NOT IN'),
     ];
     const { rows, nextPageToken } = await listExecutions(client, conditions, ROWS_PER_SEARCH);
-    for (const { searchAttributes } of rows) {
-      const queue = searchAttributes?.indexedFields?.[ATTRIBUTES.queue.name];
-      if (queue) names.add(String(defaultPayloadConverter.fromPayload(queue)));
-    }
+    for (const row of rows) names.add(attributeOf(row, 'queue') ?? 'default');
     if (!nextPageToken) break;
   }
   return [...names].slice(0, MAX_QUEUES).sort();

@@ -4,8 +4,9 @@ import type { Page } from '../domain/api/page';
 import type { runQuerySchema } from '../domain/api/run';
 import { isRunIdOf } from '../domain/ids';
 import { type RunDescription, runOf } from '../domain/run/description';
-import { ENDED_STATES, type Run, type RunState } from '../domain/run/run';
-import { describeRun, descriptionOf, type ExecutionInfo } from '../temporal-config/describe-run';
+import { isEnded, type Run, type RunState } from '../domain/run/run';
+import { describeRun, descriptionOf } from '../temporal-config/describe-run';
+import { type ExecutionInfo } from '../temporal-config/describe-workflow';
 import { readRunHistory } from '../temporal-config/run-history';
 import {
   allOf,
@@ -36,10 +37,6 @@ export async function completeRun(client: Client, description: RunDescription): 
   const run = runOf(description, Date.now());
   const { input, result } = await readRunHistory(client, run.id);
   return { ...run, payload: input.template.payload, result: run.state === 'SUCCEEDED' ? result : undefined };
-}
-
-function isEnded(state: RunState): boolean {
-  return ENDED_STATES.some((ended) => ended === state);
 }
 
 /** Visibility knows how a run ended, but of an open one only whether it is due. */

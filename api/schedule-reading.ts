@@ -1,10 +1,12 @@
 import type { Client } from '@temporalio/client';
 import type { z } from 'zod';
 import type { Page } from '../domain/api/page';
-import { type Schedule, scheduleIdSchema, type scheduleQuerySchema } from '../domain/api/schedule';
+import { type Schedule, type scheduleQuerySchema } from '../domain/api/schedule';
+import { scheduleIdSchema } from '../domain/name';
 import { scheduleOf } from '../domain/api/schedule-view';
 import { current } from '../domain/schedule/fires';
-import { headerOf, labelsOf, progressOf, SCHEDULE_STATUSES, wordsOf } from '../domain/schedule/snapshot';
+import { headerOf, progressOf, SCHEDULE_STATUSES } from '../domain/schedule/snapshot';
+import { labelsOf, wordsOf } from '../domain/schedule/search-index';
 import {
   allOf,
   anyOf,

@@ -6,9 +6,9 @@ import { priorityOf } from '../domain/run/lead';
 import type { Command, Reply } from '../domain/schedule/command';
 import type { ScheduleState } from '../domain/schedule/state';
 import { grpcCodeOf } from '../temporal-config/connection';
-import { describeWorkflow, type ExecutionInfo, memoField } from '../temporal-config/describe-run';
+import { describeWorkflow, type ExecutionInfo, memoField } from '../temporal-config/describe-workflow';
 import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../temporal-config/names';
-import { isRefusal } from '../tenants/store';
+import { isRefusal } from '../temporal-config/update-refusal';
 import { attributePairs } from '../workflows/messages/attributes';
 import {
   BUSY,
@@ -50,6 +50,11 @@ export class StoredSchedule {
   async describe(): Promise<ScheduleMemo | undefined> {
     const info = (await describeWorkflow(this.client, this.workflowId))?.workflowExecutionInfo;
     return scheduleMemoOf(info);
+  }
+
+  /** The state of a schedule that exists. */
+  async liveState(): Promise<ScheduleState | undefined> {
+    return (await this.describe()) && this.state();
   }
 
   /** Needs a worker. A terminated workflow answers too, so `describe` first. */

@@ -5,11 +5,11 @@ import {
   pauseRequestSchema,
   resumeRequestSchema,
   runNowRequestSchema,
-  scheduleIdSchema,
   scheduleQuerySchema,
   scheduleRequestSchema,
   scheduleSchema,
 } from '../domain/api/schedule';
+import { scheduleIdSchema } from '../domain/name';
 import { preview, previewResultSchema, previewSchema } from '../domain/calendar/preview';
 import { digestOf } from '../domain/digest';
 import { runSchema } from '../domain/run/run';

@@ -7,13 +7,13 @@ import type { Report } from './report';
 import { type Contender, type Rig, withRig } from './rig';
 
 /** Time allowed to make each one, and to be at rest again, before the instant. */
-const SET_UP_MS = { schedules: { neverlost: 48, V1: 14, V2: 14 }, jobs: { neverlost: 24, V1: 6, V2: 6 } };
+const SET_UP_MS = { schedules: { neverlost: 58, V1: 14, V2: 14 }, jobs: { neverlost: 24, V1: 6, V2: 6 } };
 const REST_MS = 4000;
 const WARM_UP_JOBS = 300;
 
-/** A herd too large to be made within the lead is made first, which is half the work, and then staged. */
+/** A herd too large to be made within the lead is made first, which is a third of the work, and then staged. */
 function setUpMs(size: number, eachMs: number): number {
-  return Math.min(size * eachMs, (size * eachMs) / 2 + MAX_LEAD_MS) + REST_MS;
+  return Math.min(size * eachMs, (size * eachMs) / 3 + MAX_LEAD_MS) + REST_MS;
 }
 
 export interface HerdOptions {

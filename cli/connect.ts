@@ -2,7 +2,7 @@ import { NeverlostClient } from '../sdk/client';
 import { checkedUrl } from '../sdk/client/transport';
 import { DEFAULT_URL } from '../sdk/create-client';
 import { isSameAddress, variable } from '../sdk/environment';
-import { dataDirOf, readDataFile } from './data-dir';
+import { dataDirOf, readDataFile } from '../sdk/data-dir';
 import { CommandError, EXIT } from './exit';
 
 /** Someone is waiting, so a platform that is not there is reported within a second or two. */

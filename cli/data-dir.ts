@@ -1,29 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-
-/** The files of one line each that a start leaves for its next start, for the operator and for the CLI. */
-export const DATA_FILES = {
-  adminKey: 'admin.key',
-  apiKey: 'api.key',
-  secret: 'secret',
-  apiUrl: 'api.url',
-  gatewayAddress: 'gateway.address',
-} as const;
-export type DataFile = keyof typeof DATA_FILES;
-
-export function dataDirOf(env: NodeJS.ProcessEnv): string {
-  return resolve(env.NEVERLOST_DATA_DIR?.trim() || '.neverlost');
-}
-
-export function dataFilePath(dataDir: string, file: DataFile): string {
-  return join(dataDir, DATA_FILES[file]);
-}
-
-export function readDataFile(dataDir: string, file: DataFile): string | undefined {
-  const path = dataFilePath(dataDir, file);
-  return existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined;
-}
+import { linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type DataFile, dataFilePath, readDataFile } from '../sdk/data-dir';
 
 export function writeDataFile(dataDir: string, file: DataFile, value: string): void {
   renameSync(writeDraft(dataDir, value), dataFilePath(dataDir, file));

@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { TenantDirectory } from '../tenants/directory';
 import { newApiKey } from '../tenants/keys';
-import { dataFilePath, readOrCreateDataFile } from './data-dir';
+import { readOrCreateDataFile } from './data-dir';
+import { dataFilePath } from '../sdk/data-dir';
 import type { Settings } from './settings';
 
 export const DEFAULT_TENANT = 'default';

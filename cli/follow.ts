@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ENDED_STATES, RUN_STATES } from '../domain/run/run';
+import { isEnded, RUN_STATES } from '../domain/run/run';
 import type { NeverlostClient, Run, RunQuery } from '../sdk/client';
 import type { ApiOptions } from './connect';
 import { EXIT } from './exit';
@@ -37,10 +37,6 @@ export async function poll(look: () => Promise<boolean>): Promise<void> {
   }
 }
 
-function hasEnded({ state }: Pick<Run, 'state'>): boolean {
-  return ENDED_STATES.some((ended) => ended === state);
-}
-
 function phaseOf({ state, attempts, scheduledAt }: Run): string {
   return `${state} ${attempts.length} ${scheduledAt}`;
 }
@@ -53,9 +49,9 @@ export async function showRun(client: NeverlostClient, first: Run, options: RunO
     let shownPhase = '';
     await poll(async () => {
       run = await client.runs.get(first.id);
-      if (phaseOf(run) !== shownPhase && !hasEnded(run)) remark([runLine(run, timezone)]);
+      if (phaseOf(run) !== shownPhase && !isEnded(run.state)) remark([runLine(run, timezone)]);
       shownPhase = phaseOf(run);
-      return hasEnded(run);
+      return isEnded(run.state);
     });
     if (run.state !== 'SUCCEEDED') process.exitCode = EXIT.finding;
   }
@@ -85,7 +81,7 @@ export async function followRuns({ list, query, limit, zones, json }: RunStream)
   let sinceAt: number | undefined;
 
   async function read(areEnded: boolean, max: number): Promise<Run[]> {
-    const state = (query.state ?? RUN_STATES).filter((each) => hasEnded({ state: each }) === areEnded);
+    const state = (query.state ?? RUN_STATES).filter((each) => isEnded(each) === areEnded);
     const runs: Run[] = [];
     if (state.length === 0) return runs;
     for await (const run of list({ ...query, state, limit: PAGE_SIZE })) {

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { durationMs, durationSchema } from '../domain/duration';
 import { LOG_LEVELS } from '../temporal-config/log';
 import { StartError } from '../temporal-config/start-error';
-import { dataDirOf } from './data-dir';
+import { dataDirOf } from '../sdk/data-dir';
 
 const SECRET_VARIABLES = ['NEVERLOST_ADMIN_KEY', 'NEVERLOST_SECRET', 'NEVERLOST_PREVIOUS_SECRET'] as const;
 const MIN_EXPOSED_SECRET_LENGTH = 16;

@@ -1,3 +1,4 @@
+import { onStopSignal } from '../sdk/stop-signals';
 import { createLog, type Log } from '../temporal-config/log';
 import { installTemporalRuntime } from '../workers/runtime';
 import { startPlatform } from './platform';
@@ -6,8 +7,6 @@ import { readSettings } from './settings';
 import { welcome } from './welcome';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-/** Under npm one Ctrl-C arrives twice: from the terminal, and forwarded. */
-const SAME_SIGNAL_MS = 1000;
 const STOP_TIMEOUT_MS = 25_000;
 
 /** Runs the roles until a signal, then drains them and ends the process. */
@@ -29,15 +28,12 @@ export async function start(roles: readonly Role[]): Promise<never> {
 }
 
 function nextStopSignal(log: Log): Promise<undefined> {
-  let firstAt: number | undefined;
   return new Promise((resolve) => {
-    function onSignal(signal: NodeJS.Signals): void {
-      if (firstAt === undefined) log.info({ signal }, 'Stopping');
-      firstAt ??= performance.now();
-      if (performance.now() - firstAt > SAME_SIGNAL_MS) exitUndrained(log);
+    function stop(signal: NodeJS.Signals): void {
+      log.info({ signal }, 'Stopping');
       resolve(undefined);
     }
-    for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+    onStopSignal(STOP_SIGNALS, stop, () => exitUndrained(log));
   });
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { healthRoutes } from '../api/health';
 import { type Api, type ApiOptions, startApi } from '../api/server';
-import { readDataFile } from './data-dir';
+import { readDataFile } from '../sdk/data-dir';
 import type { Settings } from './settings';
 
 const DEFAULT_STATUS_PORT = 9464;

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dataFilePath } from './data-dir';
+import { dataFilePath } from '../sdk/data-dir';
 import { DEFAULT_TENANT } from './first-start';
 import type { Platform } from './platform';
 import type { Settings } from './settings';

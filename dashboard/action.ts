@@ -1,4 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
+import { newIdempotencyKey } from '../sdk/client/transport';
 import { refreshAfterWrite } from './live';
 import { Store } from './store';
 
@@ -43,5 +44,5 @@ export function useAction(write: () => Promise<unknown>): Action {
 
 /** One key for as long as a dialog is open, so that trying again after a lost answer makes no second run. */
 export function useIdempotencyKey(): { idempotencyKey: string } {
-  return useState(() => ({ idempotencyKey: crypto.getRandomValues(new Uint32Array(4)).join('-') }))[0];
+  return useState(() => ({ idempotencyKey: newIdempotencyKey() }))[0];
 }

@@ -34,22 +34,24 @@ export const DEFAULT_QUOTAS: Quotas = {
   openPolls: 2000,
 };
 
-export const alertWebhookSchema = z
+const alertWebhookSchema = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
   .max(MAX_URL_LENGTH, { error: `must be ${MAX_URL_LENGTH} characters at most` });
 
-export const storedKeySchema = z.object({ id: z.string(), hash: z.string(), createdAt: z.number() });
-export type StoredKey = z.infer<typeof storedKeySchema>;
+export interface StoredKey {
+  id: string;
+  hash: string;
+  createdAt: number;
+}
 
-export const tenantSchema = z.object({
-  id: tenantIdSchema,
-  quotas: quotasSchema,
-  suspended: z.boolean(),
-  alertWebhook: alertWebhookSchema.optional(),
-  keys: z.array(storedKeySchema),
-  createdAt: z.number(),
-});
-export type Tenant = z.infer<typeof tenantSchema>;
+export interface Tenant {
+  id: string;
+  quotas: Quotas;
+  suspended: boolean;
+  alertWebhook?: string;
+  keys: StoredKey[];
+  createdAt: number;
+}
 
 /** What is left out stays as it is. `alertWebhook: null` removes the webhook. */
 export const tenantChangeSchema = z.strictObject({

@@ -1,6 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { SetupError } from './client/errors';
+import { type DataFile, dataDirOf, readDataFile } from './data-dir';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -9,14 +8,9 @@ export function variable(name: string): string | undefined {
   return process.env[name]?.trim() || undefined;
 }
 
-function dataDir(): string {
-  return resolve(variable('NEVERLOST_DATA_DIR') ?? '.neverlost');
-}
-
 /** What a `neverlost start` in this folder has left for its clients. */
-export function localValue(file: 'api.key' | 'api.url' | 'gateway.address'): string | undefined {
-  const path = join(dataDir(), file);
-  return existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined;
+export function localValue(file: DataFile): string | undefined {
+  return readDataFile(dataDirOf(process.env), file);
 }
 
 export function isLoopback({ hostname }: URL): boolean {
@@ -33,10 +27,10 @@ export function findApiKey(given: string | undefined, target: URL, local: () => 
   const named = given ?? variable('NEVERLOST_API_KEY');
   if (named !== undefined) return named;
   const isLocal = isSameAddress(target, local());
-  const apiKey = isLocal ? localValue('api.key') : undefined;
+  const apiKey = isLocal ? localValue('apiKey') : undefined;
   if (apiKey !== undefined) return apiKey;
   const elsewhere = isLocal
-    ? `, or run where "neverlost start" keeps its data (no api.key in ${dataDir()})`
+    ? `, or run where "neverlost start" keeps its data (no api.key in ${dataDirOf(process.env)})`
     : '';
   throw new SetupError(`No API key: set NEVERLOST_API_KEY to your tenant's key${elsewhere}.`);
 }

@@ -1,38 +1,18 @@
-import { type Client, isGrpcServiceError } from '@temporalio/client';
-import { defaultPayloadConverter, type Payload } from '@temporalio/common';
-import { status } from '@grpc/grpc-js';
-import type { google, temporal } from '@temporalio/proto';
+import type { Client } from '@temporalio/client';
+import type { google } from '@temporalio/proto';
 import { handOffOf } from '../domain/hand-off';
 import type { RunDescription, RunHeader } from '../domain/run/description';
 import type { RunProgress } from '../domain/run/input';
+import { describeWorkflow, type ExecutionInfo, memoField } from './describe-workflow';
 import { epochMs } from './timestamp';
-
-export type ExecutionInfo = temporal.api.workflow.v1.IWorkflowExecutionInfo;
-type Described = temporal.api.workflowservice.v1.IDescribeWorkflowExecutionResponse;
 
 const STARTED = 2;
 const CANCEL_REQUESTED = 3;
 /** A workflow task that has failed this often is stuck, not about to settle anything. */
 const MAX_TASK_ATTEMPTS = 3;
 
-export function memoField<T>(info: ExecutionInfo, name: string): T | undefined {
-  const payload: Payload | undefined = info.memo?.fields?.[name];
-  return payload && (defaultPayloadConverter.fromPayload<T | null>(payload) ?? undefined);
-}
-
 function epochMsIf(timestamp: google.protobuf.ITimestamp | null | undefined): number | undefined {
   return timestamp ? epochMs(timestamp) : undefined;
-}
-
-/** Reads the primary store, so it never trails a write, and needs no worker. */
-export async function describeWorkflow(client: Client, workflowId: string): Promise<Described | undefined> {
-  try {
-    const { namespace } = client.options;
-    return await client.workflowService.describeWorkflowExecution({ namespace, execution: { workflowId } });
-  } catch (error) {
-    if (isGrpcServiceError(error) && error.code === status.NOT_FOUND) return undefined;
-    throw error;
-  }
 }
 
 /** From a list's row, which says all about a closed run, but nothing of an open run's delivery. */

@@ -14,7 +14,7 @@ export const MEMO_WARN_BYTES = 32 * 1024;
 const NO_THROTTLE = 100_000;
 
 /** The server settings that neverlost wants, embedded or on a cluster. Names are those of server 1.31. */
-export const RECOMMENDED_SETTINGS: Record<string, Setting> = {
+const RECOMMENDED_SETTINGS: Record<string, Setting> = {
   'history.timerProcessorMaxTimeShift': {
     value: '50ms',
     reason: 'A timer cannot fire sooner than this after it is set. The default of 1 s makes near fires late.',

@@ -10,7 +10,7 @@ import type { Log } from './log';
 import { ATTRIBUTES } from './names';
 import { StartError } from './start-error';
 
-export const DEFAULT_RETENTION_MS = 30 * DAY_MS;
+const DEFAULT_RETENTION_MS = 30 * DAY_MS;
 const SET_UP_TIMEOUT_MS = 90_000;
 
 /** What a call meets while a new namespace or attribute spreads, or while another replica sets up. */
@@ -88,8 +88,7 @@ export async function describeRetention(
   client: Client,
   retentionMs: number | undefined,
 ): Promise<{ isAsWanted: boolean; summary: string }> {
-  const { config } = await client.workflowService.describeNamespace({ namespace: client.options.namespace });
-  const currentMs = tsToMs(config?.workflowExecutionRetentionTtl);
+  const currentMs = await retentionMsOf(client);
   const wantedMs = wantedRetentionMs(currentMs, retentionMs);
   const contrast = currentMs === wantedMs ? '' : `, but NEVERLOST_RETENTION asks for ${spanOf(wantedMs)}`;
   return { isAsWanted: !contrast, summary: `Ended runs are kept for ${spanOf(currentMs)}${contrast}.` };

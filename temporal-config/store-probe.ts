@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { withinDeadline } from './deadline';
-import { describeWorkflow } from './describe-run';
+import { describeWorkflow } from './describe-workflow';
 
 const PROBE_TIMEOUT_MS = 2500;
 /** No workflow has this id, so the server has none in its cache and must ask its database. */

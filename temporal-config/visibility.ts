@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { listKey } from '../domain/ids';
 import { EARLIEST_INDEXED_AT, LATEST_INDEXED_AT } from '../domain/instant';
-import type { ExecutionInfo } from './describe-run';
+import type { ExecutionInfo } from './describe-workflow';
 import { ATTRIBUTES, type WORKFLOW_TYPES } from './names';
 
 type Field = keyof typeof ATTRIBUTES | 'WorkflowId' | 'WorkflowType' | 'StartTime' | 'CloseTime';

@@ -12,7 +12,8 @@ import {
 } from '../workflows/messages/tenant';
 import { claimedTenantId, holdsKey, newApiKey, toStoredKey } from './keys';
 import { TenantRoster } from './roster';
-import { describeTenant, isRefusal, listTenants, startTenant, type TenantPage, updateTenant } from './store';
+import { describeTenant, listTenants, startTenant, type TenantPage, updateTenant } from './store';
+import { isRefusal } from '../temporal-config/update-refusal';
 
 const MAX_AGE_MS = 3000;
 /** A key that the cached tenant lacks may be new from another replica, so a refusal needs a fresher look. */

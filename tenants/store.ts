@@ -1,16 +1,10 @@
-import {
-  ApplicationFailure,
-  type Client,
-  WorkflowExecutionAlreadyStartedError,
-  WorkflowNotFoundError,
-  WorkflowUpdateFailedError,
-} from '@temporalio/client';
+import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { UpdateDefinition } from '@temporalio/common';
 import { tenantWorkflowId } from '../domain/ids';
 import type { Tenant } from '../domain/tenant';
-import { describeWorkflow, memoField } from '../temporal-config/describe-run';
+import { describeWorkflow, memoField } from '../temporal-config/describe-workflow';
 import { ATTRIBUTES, PLATFORM_QUEUE, WORKFLOW_TYPES } from '../temporal-config/names';
-import { IS_RUNNING, listExecutions, whereInstant, ofType } from '../temporal-config/visibility';
+import { IS_RUNNING, listExecutions, ofType, whereInstant } from '../temporal-config/visibility';
 import { TENANT_MEMO } from '../workflows/messages/tenant';
 
 export interface TenantPage {
@@ -65,12 +59,4 @@ export async function updateTenant<Argument>(
     if (error instanceof WorkflowNotFoundError) return undefined;
     throw error;
   }
-}
-
-export function isRefusal(error: unknown, type: string): boolean {
-  return (
-    error instanceof WorkflowUpdateFailedError &&
-    error.cause instanceof ApplicationFailure &&
-    error.cause.type === type
-  );
 }

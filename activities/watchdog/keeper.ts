@@ -1,7 +1,7 @@
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { WATCHDOG_WORKFLOW_ID } from '../../domain/ids';
 import { withinDeadline } from '../../temporal-config/deadline';
-import { describeWorkflow, memoField } from '../../temporal-config/describe-run';
+import { describeWorkflow, memoField } from '../../temporal-config/describe-workflow';
 import type { Log } from '../../temporal-config/log';
 import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
 import { TZ_MEMO, type WatchdogWorkflow } from '../../workflows/messages/watchdog';

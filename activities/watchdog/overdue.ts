@@ -1,8 +1,6 @@
-import { defaultPayloadConverter } from '@temporalio/common';
 import { overdueFinding } from '../../domain/alert/finding';
 import type { ScheduleHeader } from '../../domain/schedule/snapshot';
-import { describeWorkflow, memoField } from '../../temporal-config/describe-run';
-import { ATTRIBUTES } from '../../temporal-config/names';
+import { attributeOf, describeWorkflow, memoField } from '../../temporal-config/describe-workflow';
 import { IS_RUNNING, whereInstant, ofType } from '../../temporal-config/visibility';
 import { wakeSchedule } from '../../workflows/messages/schedule';
 import type { WatchdogState } from '../../workflows/messages/watchdog';
@@ -30,8 +28,7 @@ async function sight({ client, overdueAfterMs }: Patrol, workflowId: string): Pr
   const info = described?.workflowExecutionInfo;
   if (!info || info.closeTime) return undefined;
   const header = memoField<ScheduleHeader>(info, 'schedule');
-  const attribute = info.searchAttributes?.indexedFields?.[ATTRIBUTES.dueAt.name];
-  const dueAt = Date.parse(String(attribute && defaultPayloadConverter.fromPayload(attribute)));
+  const dueAt = Date.parse(attributeOf(info, 'dueAt') ?? '');
   if (!header || !(dueAt < Date.now() - overdueAfterMs)) return undefined;
   return { header, dueAt, taskAttempt: described.pendingWorkflowTask?.attempt ?? undefined };
 }

@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { withinDeadline } from '../../temporal-config/deadline';
-import type { ExecutionInfo } from '../../temporal-config/describe-run';
+import type { ExecutionInfo } from '../../temporal-config/describe-workflow';
 import type { Log } from '../../temporal-config/log';
 import { listExecutions } from '../../temporal-config/visibility';
 import type { TenantDirectory } from '../../tenants/directory';

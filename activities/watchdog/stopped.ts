@@ -1,6 +1,6 @@
 import { stoppedFinding } from '../../domain/alert/finding';
 import { MINUTE_MS } from '../../domain/duration';
-import { type ExecutionInfo, memoField } from '../../temporal-config/describe-run';
+import { type ExecutionInfo, memoField } from '../../temporal-config/describe-workflow';
 import { epochMs } from '../../temporal-config/timestamp';
 import { whereInstant, ofType } from '../../temporal-config/visibility';
 import type { ScheduleMemo } from '../../workflows/messages/schedule';

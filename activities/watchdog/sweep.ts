@@ -5,7 +5,8 @@ import { patrolOverdue } from './overdue';
 import { type Patrol, sweepPauseMs } from './patrol';
 import { patrolStalledJobs } from './stalled-jobs';
 import { patrolStopped } from './stopped';
-import { patrolReclaimed, patrolUnclaimed } from './unclaimed';
+import { patrolUnclaimed } from './unclaimed';
+import { patrolReclaimed } from './reclaimed';
 import { patrolZones } from './zones';
 
 /** Takes each walk one page further. With nothing wrong that is five empty lists, however many tenants there are. */

@@ -1,21 +1,12 @@
 import { unclaimedFinding } from '../../domain/alert/finding';
-import type { Alert } from '../../domain/api/alert';
 import { conditionWorkflowId } from '../../domain/ids';
 import type { RunDescription } from '../../domain/run/description';
-import {
-  describeRun,
-  describeWorkflow,
-  descriptionOf,
-  type ExecutionInfo,
-  memoField,
-} from '../../temporal-config/describe-run';
-import { IS_RUNNING, where, ofType } from '../../temporal-config/visibility';
-import { conditionEnded } from '../../workflows/messages/alert';
+import { describeRun, descriptionOf } from '../../temporal-config/describe-run';
+import { describeWorkflow } from '../../temporal-config/describe-workflow';
 import type { Suspect, WatchdogState } from '../../workflows/messages/watchdog';
-import { lookAtEach, MAX_SUSPECTS, nextPage, type Patrol, sweepPauseMs, workflowIdOf } from './patrol';
+import { lookAtEach, MAX_SUSPECTS, nextPage, type Patrol, sweepPauseMs } from './patrol';
 import {
   offQueue,
-  onQueue,
   openSince,
   type TenantQueue,
   unheldFrontOf,
@@ -104,25 +95,4 @@ export async function patrolUnclaimed(
     ],
     crowded: pageToken ? [...state.crowded, ...crowded].slice(-MAX_CROWDED) : [],
   };
-}
-
-async function endIfOver(patrol: Patrol, row: ExecutionInfo): Promise<undefined> {
-  const { tenantId, queue = '', raisedAt } = memoField<Alert>(row, 'alert') as Alert;
-  const on = { tenantId, queue };
-  const isOver =
-    (await wasPolledSince(patrol, on, Date.parse(raisedAt))) ||
-    (await nextPage(patrol, [...openSince(Date.now()), ...onQueue(on)], 1)).rows.length === 0;
-  if (isOver) await patrol.client.workflow.getHandle(workflowIdOf(row)).signal(conditionEnded);
-  return undefined;
-}
-
-/** Ends the condition of each queue that has a worker again, or nothing due, so that it can alert anew. */
-export async function patrolReclaimed(
-  patrol: Patrol,
-  state: WatchdogState['reclaimed'] = {},
-): Promise<{ pageToken?: string }> {
-  const conditions = [ofType('condition'), IS_RUNNING, where('trigger', '=', 'run.unclaimed')];
-  const { rows, pageToken } = await nextPage(patrol, conditions, PAGE_SIZE, state.pageToken);
-  await lookAtEach(patrol, rows, (row) => endIfOver(patrol, row));
-  return { pageToken };
 }

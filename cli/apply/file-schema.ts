@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_ID_LENGTH, MAX_NAME_LENGTH, nameSchema } from '../../domain/name';
+import { MAX_NAME_LENGTH, nameSchema, scheduleIdSchema } from '../../domain/name';
 import { definitionFields } from '../../domain/schedule-definition';
 
 /** Marks the schedules of a set. `--prune` deletes no other. */
@@ -10,7 +10,7 @@ export const setSchema = nameSchema(MAX_NAME_LENGTH).meta({
 });
 
 export const entryFields = {
-  id: nameSchema(MAX_ID_LENGTH).meta({ description: 'The name of the schedule, unique in the tenant.' }),
+  id: scheduleIdSchema.meta({ description: 'The name of the schedule, unique in the tenant.' }),
   ...definitionFields,
   paused: z.boolean().optional().meta({ description: 'Leave it out to keep a pause made by hand.' }),
 };

@@ -48,7 +48,9 @@ export function register(program: Command): void {
     'alerts webhook --set https://hooks.example.com/neverlost',
   ]).alias('alert');
 
-  defineList(group, 'list alerts, the newest first', ['alerts list --type run.missed --json'])
+  defineList(group, 'list alerts: those still being posted, then the newest', [
+    'alerts list --type run.missed --json',
+  ])
     .option('--type <type>', ALERT_TYPES.join(', '))
     .option('-A, --all-tenants', 'those of every tenant; takes the admin key')
     .action(listAlerts);

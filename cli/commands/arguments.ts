@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { durationMs, durationSchema } from '../../domain/duration';
 import { instantSchema, toInstant } from '../../domain/instant';
 import { CommandError, EXIT } from '../exit';
-import { jsonValue, repeated, wholeNumber } from './define';
+import { jsonValue, repeated, wholeNumber } from './values';
 
 export const PAST_HELP = 'an instant, "now", or a time ago such as 24h';
 

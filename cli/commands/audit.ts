@@ -15,7 +15,7 @@ function auditDetails(id: string, audit: Audit, timezone?: string): Line[] {
   const missing = audit.fires - audit.accounted;
   const verdict =
     missing === 0
-      ? styled('green', audit.fires === 0 ? 'No fire falls in this range.' : 'Every fire has a record.')
+      ? styled('green', audit.fires === 0 ? 'No fire falls in this range.' : 'Every fire is accounted for.')
       : styled(
           'red',
           `No record of ${counted(missing, 'fire')}. To run them, see "neverlost backfill --help".`,
@@ -26,6 +26,7 @@ function auditDetails(id: string, audit: Audit, timezone?: string): Line[] {
     'Known since': time(audit.reachesBackTo),
     Fires: String(audit.fires),
     Accounted: String(audit.accounted),
+    ...(audit.waiting > 0 && { 'Waiting their turn': String(audit.waiting) }),
     'By state': Object.entries(audit.states).flatMap(([state, count]) => (count ? `${count} ${state}` : [])),
     Unaccounted: audit.unaccounted.map((fire) => `${time(fire)}  ${fire}`),
   });

@@ -5,7 +5,8 @@ import { exportedFile, printFile } from '../apply/write-file';
 import { type ApiOptions, connect } from '../connect';
 import { remark } from '../terminal/output';
 import { checked } from './arguments';
-import { defineCall, repeated } from './define';
+import { defineCall } from './define';
+import { repeated } from './values';
 
 export function register(program: Command): void {
   defineCall(program, 'export [ids...]', 'print schedules as a file for apply', [

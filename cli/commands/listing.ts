@@ -3,7 +3,8 @@ import { MAX_PAGE_SIZE } from '../../domain/api/page';
 import type { ApiOptions } from '../connect';
 import { type Line, print, printable, printJson, remark } from '../terminal/output';
 import { withProgress } from '../terminal/progress';
-import { defineCall, wholeNumber } from './define';
+import { defineCall } from './define';
+import { wholeNumber } from './values';
 
 const DEFAULT_LIMIT = 50;
 

@@ -5,7 +5,8 @@ import { show } from '../terminal/output';
 import { table } from '../terminal/table';
 import { localTime } from '../terminal/time';
 import { checked, withTimingOptions } from './arguments';
-import { define, wholeNumber } from './define';
+import { define } from './define';
+import { wholeNumber } from './values';
 
 function showFires(words: string[], { json, ...timing }: { json?: boolean; cron?: string }): void {
   if (words.length > (timing.cron === undefined ? 1 : 0)) {

@@ -4,7 +4,7 @@ import { runFilterFields } from '../../domain/api/run';
 import type { Run } from '../../sdk/client';
 import type { Line } from '../terminal/output';
 import { checked, PAST_HELP, type Range, rangeOf } from './arguments';
-import { repeated } from './define';
+import { repeated } from './values';
 
 export interface RunFilters extends Range {
   state?: Run['state'][];

@@ -6,7 +6,8 @@ import { show } from '../terminal/output';
 import { table } from '../terminal/table';
 import { runColumns } from '../views/run';
 import { Zones } from '../views/zones';
-import { define, defineCall, repeated } from './define';
+import { define, defineCall } from './define';
+import { repeated } from './values';
 import { defineList, type ListOptions, showList } from './listing';
 import { cancellation, type RunFilters, runFiltersOf, withRunFilters } from './run-filters';
 

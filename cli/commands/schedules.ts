@@ -16,7 +16,8 @@ import {
   withTemplateOptions,
   withTimingOptions,
 } from './arguments';
-import { assignment, define, defineCall, jsonValue, repeated } from './define';
+import { define, defineCall } from './define';
+import { assignment, jsonValue, repeated } from './values';
 import { defineList, type ListOptions, showList } from './listing';
 
 type CreateOptions = ApiOptions & TemplateOptions & { label?: Record<string, string>; misfire?: string };

@@ -6,7 +6,8 @@ import { type Line, remark, show, type Span } from '../terminal/output';
 import { details, table } from '../terminal/table';
 import { localTime } from '../terminal/time';
 import { stateSpan } from '../views/state';
-import { assignment, define, defineCall } from './define';
+import { define, defineCall } from './define';
+import { assignment } from './values';
 import { defineList, type ListOptions, showList } from './listing';
 
 const QUOTA_HELP = `a quota (repeatable): ${Object.keys(DEFAULT_QUOTAS).join(', ')}`;

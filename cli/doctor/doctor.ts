@@ -1,5 +1,6 @@
+import { isLoopback, isSameAddress, variable } from '../../sdk/environment';
 import { clusterTarget, createClient, localTarget } from '../../temporal-config/connection';
-import { readDataFile } from '../data-dir';
+import { readDataFile } from '../../sdk/data-dir';
 import { readSettings } from '../settings';
 import { checkCluster } from './cluster';
 import { checkProcesses } from './processes';
@@ -10,14 +11,19 @@ export async function doctor(urls: string[]): Promise<boolean> {
   const client = createClient(
     temporalAddress ? clusterTarget(temporalAddress, process.env) : localTarget(`127.0.0.1:${temporalPort}`),
   );
-  const ownUrl = process.env.NEVERLOST_URL?.trim() || readDataFile(dataDir, 'apiUrl');
+  const localUrl = readDataFile(dataDir, 'apiUrl');
+  const ownUrl = variable('NEVERLOST_URL') ?? localUrl;
   const examined = (urls.length === 0 && ownUrl ? [ownUrl] : urls).map((url) =>
     url.includes('://') ? url : `http://${url}`,
   );
+  // The folder's key stays on this machine. A role with no API has a port of its own there.
+  const isLocal = (url: string): boolean =>
+    URL.canParse(url) &&
+    (isLoopback(new URL(url)) || (!!localUrl && isSameAddress(new URL(url), new URL(localUrl))));
   const findings = [
     ...(await checkCluster(client, retentionMs).finally(() => client.connection.close())),
     ...(await checkProcesses(examined, {
-      adminKey: given.adminKey ?? readDataFile(dataDir, 'adminKey'),
+      adminKey: given.adminKey ?? (examined.every(isLocal) ? readDataFile(dataDir, 'adminKey') : undefined),
       secret: given.secret ?? readDataFile(dataDir, 'secret'),
     })),
   ];

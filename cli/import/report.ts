@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { CronError } from '../../domain/calendar/cron-field';
-import { MAX_ID_LENGTH, nameSchema } from '../../domain/name';
+import { scheduleIdSchema } from '../../domain/name';
 import { scheduleBodySchema } from '../../domain/schedule-definition';
 
 export type ScheduleInput = z.input<typeof scheduleBodySchema>;
@@ -91,7 +91,7 @@ function checked(schedule: ImportedSchedule): ImportedSchedule {
   // The decoder leaves this mark for bytes it cannot read: the command would not be the one written.
   if (json.includes('\uFFFD')) throw new NotImportable(NOT_UTF_8);
   const { id, ...body } = schedule;
-  accepted(nameSchema(MAX_ID_LENGTH), id, `id ${JSON.stringify(id)}`);
+  accepted(scheduleIdSchema, id, `id ${JSON.stringify(id)}`);
   accepted(scheduleBodySchema, body);
   return JSON.parse(json) as ImportedSchedule;
 }

@@ -2,7 +2,7 @@ import stringWidth from 'string-width';
 import { type Line, type Span, styled, textOf } from './output';
 
 const GAP = 2;
-export const NONE = '-';
+const NONE = '-';
 
 /** Each heading, with how to fill its cell. */
 export type Columns<Item> = Record<string, (item: Item) => Span | undefined>;

@@ -1,8 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { Audit, Backfill, NeverlostClient, RunState } from '../../sdk/client';
-import { announce } from '../action';
-import { Dialog } from '../components/form';
+import type { Audit, RunState } from '../../sdk/client';
 import { Loaded } from '../components/loaded';
 import { Card, Notice } from '../components/page';
 import { RUN_LOOKS, State } from '../components/state';
@@ -10,7 +7,6 @@ import { Time } from '../components/time';
 import { count, DAY_MS, instantAgo, number } from '../format';
 import { PACE_MS, useLive } from '../live';
 import { filterBy, href, route } from '../route';
-import { call } from '../session';
 
 const RANGES: Record<string, [label: string, ms: number]> = {
   '1h': ['Last hour', DAY_MS / 24],
@@ -22,13 +18,14 @@ const INSTANTS_SHOWN = 10;
 const SHORT_AUDIT_FIRES = 500;
 
 function Findings({ id, audit }: { id: string; audit: Audit }): VNode {
-  const { fires, accounted, unaccounted, states, from, to } = audit;
+  const { fires, accounted, waiting, unaccounted, states, from, to } = audit;
   if (fires === 0) return <p class="empty">No fire was due in this time.</p>;
   return (
     <div class="stack padded">
       {accounted === fires ? (
         <Notice tone="good">
-          Every fire has a record: {number(accounted)} of {number(fires)}.
+          Every fire is accounted for: {number(accounted)} of {number(fires)}.
+          {waiting > 0 && ` Still waiting their turn: ${number(waiting)}.`}
         </Notice>
       ) : (
         <Notice tone="warn">
@@ -81,49 +78,5 @@ export function AuditCard({ id }: { id: string }): VNode {
     <Card title="Audit" aside={menu}>
       <Loaded live={live}>{(audit) => <Findings id={id} audit={audit} />}</Loaded>
     </Card>
-  );
-}
-
-async function runningBackfills(client: NeverlostClient, id: string): Promise<Backfill[]> {
-  const running = [];
-  for await (const backfill of client.backfills.list(id))
-    if (backfill.status === 'RUNNING') running.push(backfill);
-  return running;
-}
-
-export function Backfills({ id }: { id: string }): VNode {
-  const { data = [] } = useLive(
-    (client) => runningBackfills(client, id),
-    id,
-    (running) => (running?.length ? PACE_MS.list : PACE_MS.summary),
-  );
-  const [stopping, setStopping] = useState<string>();
-  const stop = async (): Promise<void> => {
-    await call((client) => client.backfills.cancel(id, stopping!));
-    announce('The backfill is cancelled.');
-  };
-  return (
-    <>
-      {data.map((backfill) => (
-        <Notice key={backfill.id} tone="busy">
-          Backfilling <Time at={backfill.from} /> to <Time at={backfill.to} />: {number(backfill.remaining)}{' '}
-          of {count(backfill.count, 'fire')} left, {number(backfill.failed)} failed.{' '}
-          <button class="plain" onClick={() => setStopping(backfill.id)}>
-            Cancel backfill
-          </button>
-        </Notice>
-      ))}
-      {stopping && (
-        <Dialog
-          title="Cancel this backfill?"
-          confirm="Cancel backfill"
-          isDangerous
-          write={stop}
-          onClose={() => setStopping(undefined)}
-        >
-          <p>The fires that it has not reached will not run.</p>
-        </Dialog>
-      )}
-    </>
   );
 }

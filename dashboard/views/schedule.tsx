@@ -11,7 +11,8 @@ import { count, number } from '../format';
 import { PACE_MS, useLive } from '../live';
 import { href, type Query } from '../route';
 import { ScheduleActions } from './schedule-actions';
-import { AuditCard, Backfills } from './schedule-audit';
+import { AuditCard } from './schedule-audit';
+import { Backfills } from './schedule-backfills';
 import { Charts } from './schedule-charts';
 import { Labels, NextFire } from './schedules';
 
@@ -104,7 +105,7 @@ export function ScheduleView({ id, query: { cursor } }: { id: string; query: Que
           </Card>
         </div>
         <div class="stack">
-          {schedule.anchor !== 'completion' && <AuditCard id={id} />}
+          <AuditCard id={id} />
           <Definition schedule={schedule} />
           <Json title="Payload" value={schedule.payload} />
         </div>

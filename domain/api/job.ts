@@ -1,13 +1,10 @@
 import { z } from 'zod';
-import { MAX_ID_LENGTH, nameSchema } from '../name';
 import type { jobBodySchema } from '../run/job';
 import { problemSchema } from './problem';
 import { checkRange } from './range';
 import { runFilterFields } from './run';
 
 export const MAX_BATCH_SIZE = 1000;
-
-export const jobIdSchema = nameSchema(MAX_ID_LENGTH);
 
 /** The body of `PUT /v1/jobs/{id}`. A job answers as its run. */
 export type JobRequest = z.input<typeof jobBodySchema>;

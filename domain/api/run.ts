@@ -1,13 +1,11 @@
 import { z } from 'zod';
 import { anyCase } from '../any-case';
 import { instantSchema } from '../instant';
-import { MAX_ID_LENGTH, MAX_NAME_LENGTH, nameSchema } from '../name';
+import { jobIdSchema, MAX_NAME_LENGTH, nameSchema, scheduleIdSchema } from '../name';
 import { RUN_STATES, runSchema, TRIGGERS } from '../run/run';
 import { tenantIdSchema } from '../tenant';
 import { pageFields, repeatable } from './page';
 import { checkRange } from './range';
-
-export type { Run } from '../run/run';
 
 /** The filters that jobs and runs share. */
 export const runFilterFields = {
@@ -19,8 +17,8 @@ export const runFilterFields = {
 };
 
 const runQueryFields = {
-  scheduleId: nameSchema(MAX_ID_LENGTH).optional(),
-  jobId: nameSchema(MAX_ID_LENGTH).optional(),
+  scheduleId: scheduleIdSchema.optional(),
+  jobId: jobIdSchema.optional(),
   trigger: repeatable(anyCase(TRIGGERS), ',').optional().meta({ description: 'Any of these.' }),
   ...runFilterFields,
 };

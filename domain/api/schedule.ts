@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { anyCase } from '../any-case';
-import { MAX_ID_LENGTH, nameSchema } from '../name';
 import { payloadSchema } from '../payload';
 import { ENDED_STATES } from '../run/run';
 import {
@@ -15,8 +14,6 @@ import { SCHEDULE_STATUSES } from '../schedule/snapshot';
 import { pageFields, repeatable } from './page';
 
 const instant = z.iso.datetime();
-
-export const scheduleIdSchema = nameSchema(MAX_ID_LENGTH);
 
 const runSummarySchema = z.object({
   id: z.string(),

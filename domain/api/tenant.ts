@@ -3,7 +3,7 @@ import { quotasSchema, tenantChangeSchema, tenantIdSchema } from '../tenant';
 
 const instant = z.iso.datetime();
 
-export const usageSchema = z.object({
+const usageSchema = z.object({
   activeSchedules: z.int(),
   subMinuteSchedules: z.int(),
   pendingJobs: z.int(),

@@ -5,7 +5,7 @@ import { activePeriods } from '../schedule/timeline';
 import { type Entry, entryOfOwed } from './entry';
 import { instantsIn, type Span, tally } from './tally';
 
-export const MAX_UNACCOUNTED = 1000;
+const MAX_UNACCOUNTED = 1000;
 /** A fire that its schedule has not judged this long after it should have is no longer waiting. */
 const OVERDUE_GRACE_MS = 60_000;
 

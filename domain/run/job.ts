@@ -11,7 +11,7 @@ export const MAX_JOB_DELAY_MS = 30 * 86_400_000;
 /** A job due sooner than this is not parked: the work would not be done any earlier. */
 const MIN_PARKED_MS = 10_000;
 
-export const jobFields = {
+const jobFields = {
   runAt: instantSchema
     .optional()
     .meta({ description: 'When to run, 30 days out at most. A past instant runs now.' }),
@@ -31,7 +31,7 @@ export const jobBodySchema = z.strictObject(jobFields).superRefine(({ runAt, del
 });
 export type JobBody = z.output<typeof jobBodySchema>;
 
-export function jobDueAt({ runAt, delay = '0ms' }: JobBody, now: number): number {
+function jobDueAt({ runAt, delay = '0ms' }: JobBody, now: number): number {
   return runAt === undefined ? now + durationMs(delay) : Date.parse(runAt);
 }
 

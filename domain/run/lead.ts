@@ -12,7 +12,7 @@ const RAPID_MS = 10_000;
 /**
  * Temporal's priorities are strict: under overload a lower one starves. So nearly everything is `normal`,
  * and takes turns by tenant. Only a schedule that must be staged again within seconds goes first, and
- * only records, which nothing waits for, go last.
+ * only records and alerts, which nothing waits for, go last.
  */
 export const PRIORITIES = { rapid: 2, normal: 3, record: 4 } as const;
 

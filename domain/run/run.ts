@@ -7,8 +7,12 @@ export type EndedState = (typeof ENDED_STATES)[number];
 export type RunState = (typeof RUN_STATES)[number];
 export type Trigger = (typeof TRIGGERS)[number];
 
+export function isEnded(state: RunState): boolean {
+  return ENDED_STATES.some((ended) => ended === state);
+}
+
 /** Why a run ended with no word from a worker. */
-export const REASONS = [
+const REASONS = [
   'overlap',
   'replaced',
   'outside_window',
@@ -42,7 +46,7 @@ const attemptSchema = z.object({
 });
 
 /** The one argument of a tenant's handler. */
-export const deliverySchema = z.object({
+const deliverySchema = z.object({
   runId: z.string(),
   idempotencyKey: z.string(),
   attempt: z.int(),

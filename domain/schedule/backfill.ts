@@ -12,7 +12,7 @@ const MAX_KEPT = 30;
 /** A caller's "now" may be this far ahead of ours. */
 const CLOCK_SKEW_MS = 5000;
 
-export function isActive({ left, openRunId }: Backfill): boolean {
+function isActive({ left, openRunId }: Backfill): boolean {
   return left !== undefined || openRunId !== undefined;
 }
 

@@ -1,4 +1,3 @@
-import { isSubMinute } from '../calendar/rate';
 import { jsonBytes } from '../payload';
 import type { Definition } from '../schedule-definition';
 import { current, isAnchored, isFiring, nextFireAt } from './fires';
@@ -34,7 +33,7 @@ export interface ScheduleProgress {
   owed: number;
 }
 
-export function etagOf({ createdAt, revision }: ScheduleState): string {
+function etagOf({ createdAt, revision }: ScheduleState): string {
   return `"${createdAt.toString(36)}-${revision}"`;
 }
 
@@ -58,37 +57,4 @@ export function progressOf(state: ScheduleState): ScheduleProgress {
     isAnchored(state) && isFiring(state) && (hasScheduledRun(state) || state.anchoredAt !== null);
   const status = state.pause ? 'PAUSED' : next !== undefined || awaitsItsRun ? 'ACTIVE' : 'ENDED';
   return { status, nextFireAt: next, recent: state.recent, owed };
-}
-
-/** The words that a search matches, from stored text and from a query alike. */
-export function wordsOf(text: string): string[] {
-  return [
-    ...new Set(
-      text
-        .normalize('NFKC')
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu),
-    ),
-  ];
-}
-
-export function labelsOf({ labels }: Definition): string[] {
-  return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
-}
-
-/** What schedules are searched by. Temporal allows 2 KiB for one attribute. */
-export interface ScheduleIndex {
-  labels: string[];
-  words: string[];
-  queue: string;
-  subMinute: boolean;
-}
-
-const MAX_WORD_BYTES = 1500;
-
-export function indexOf(state: ScheduleState): ScheduleIndex {
-  const { definition } = current(state);
-  const words = wordsOf(`${state.scheduleId} ${definition.handler} ${definition.description ?? ''}`);
-  while (jsonBytes(words) > MAX_WORD_BYTES) words.pop();
-  return { labels: labelsOf(definition), words, queue: definition.queue, subMinute: isSubMinute(definition) };
 }

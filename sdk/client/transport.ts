@@ -47,9 +47,12 @@ export function path(parts: TemplateStringsArray, ...ids: string[]): string {
 }
 
 /** `randomUUID` is missing from pages that are served without TLS. */
+export function newIdempotencyKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
 export function keyed({ idempotencyKey, signal }: KeyedCallOptions = {}): Call {
-  const random = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
-  return { signal, headers: { 'idempotency-key': idempotencyKey ?? random() } };
+  return { signal, headers: { 'idempotency-key': idempotencyKey ?? newIdempotencyKey() } };
 }
 
 export function checkedUrl(text: string): URL {

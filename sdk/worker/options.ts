@@ -57,6 +57,8 @@ export function settingsOf(options: WorkerOptions): WorkerSettings {
 
   const named = options.gateway ?? variable('NEVERLOST_GATEWAY');
   const { gateway, address } = parseGateway(named ?? localGateway());
+  const url = options.url ?? variable('NEVERLOST_URL') ?? (named ? undefined : localValue('apiUrl'));
+  const usesLocalKey = (options.apiKey ?? variable('NEVERLOST_API_KEY')) === undefined;
   return {
     handlers,
     queue,
@@ -67,7 +69,7 @@ export function settingsOf(options: WorkerOptions): WorkerSettings {
     address,
     apiKey: checkedApiKey(findApiKey(options.apiKey, gateway, () => parseGateway(localGateway()).gateway)),
     tls: tlsOf(options.tls ?? gateway.protocol === 'https:'),
-    url: options.url ?? variable('NEVERLOST_URL') ?? (named ? undefined : localValue('api.url')),
+    url: usesLocalKey ? localValue('apiUrl') : url,
     identity: options.identity ?? `${process.pid}@${hostname()}`,
     log: options.log ?? console,
   };
@@ -99,8 +101,8 @@ function checkedCount(field: string, value: number, min: number, max: number): n
 
 /** The local API and gateway share one certificate, or have none. */
 function localGateway(): string {
-  const scheme = localValue('api.url')?.startsWith('https:') ? 'https://' : '';
-  return scheme + (localValue('gateway.address') ?? `127.0.0.1:${DEFAULT_PORT}`);
+  const scheme = localValue('apiUrl')?.startsWith('https:') ? 'https://' : '';
+  return scheme + (localValue('gatewayAddress') ?? `127.0.0.1:${DEFAULT_PORT}`);
 }
 
 function parseGateway(text: string): Pick<WorkerSettings, 'gateway' | 'address'> {

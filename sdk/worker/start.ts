@@ -1,10 +1,9 @@
+import { onStopSignal } from '../stop-signals';
 import { settingsOf, type WorkerOptions } from './options';
 import type { RunningWorker } from './polling';
 import { queueWarnings } from './queue-check';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-/** Under npm one Ctrl-C arrives twice: from the terminal, and forwarded. */
-const SAME_SIGNAL_MS = 1000;
 const EXIT_DELAY_MS = 1000;
 
 /** Starts a worker inside a program that has its own shutdown, which must call `stop`. */
@@ -23,19 +22,16 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
 export async function runWorker(options: WorkerOptions): Promise<void> {
   const { log = console } = options;
   const worker = await startWorker(options);
-  let signalledAt: number | undefined;
-  function onSignal(signal: NodeJS.Signals): void {
-    if (signalledAt === undefined) log.info(`neverlost: ${signal}, draining ${worker.runningCount} running`);
-    signalledAt ??= performance.now();
-    if (performance.now() - signalledAt > SAME_SIGNAL_MS) process.exit(1);
+  function drain(signal: NodeJS.Signals): void {
+    log.info(`neverlost: ${signal}, draining ${worker.runningCount} running`);
     // `ended` is awaited below, so its failure is not lost.
     worker.stop().catch(() => undefined);
   }
-  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  const stopListening = onStopSignal(STOP_SIGNALS, drain, () => process.exit(1));
   try {
     await worker.ended;
   } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
+    stopListening();
     // Their runs are being delivered elsewhere, and only the end of the process can stop them here.
     if (worker.runningCount > 0) {
       log.warn(`neverlost: exiting, since ${worker.runningCount} running ignored their abort signal`);

@@ -102,7 +102,7 @@ test('a backfill is followed to its end, and an audit accounts for live fires', 
     const audit = await cli.run('audit brief --from 1h');
     return /Fires +[1-9]/.test(audit.stdout) && audit.code === 0 && audit;
   });
-  expect(stdout).toContain('Every fire has a record.');
+  expect(stdout).toContain('Every fire is accounted for.');
 });
 
 test('the admin makes a tenant, whose key works until it is revoked', async () => {

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readDataFile } from '../../cli/data-dir';
+import { readDataFile } from '../../sdk/data-dir';
 import { makeCertificate } from '../support/certificates';
 import { type Env, neverlost } from '../support/program';
 import { Stack } from '../support/stack';

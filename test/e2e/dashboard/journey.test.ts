@@ -190,7 +190,7 @@ test('a skipped fire links to the run that blocked it, which waits for a worker'
   await tab.sees('No worker is taking runs from this queue');
 
   await tab.open('schedules/busy');
-  await tab.sees('Every fire has a record');
+  await tab.sees('Every fire is accounted for');
   await tab.click('an earlier run', 'link');
   await hasState('Queued');
   await tab.sees('Waiting for a worker on queue unattended');

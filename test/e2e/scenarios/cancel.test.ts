@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { describeWorkflow } from '../../../temporal-config/describe-run';
+import { describeWorkflow } from '../../../temporal-config/describe-workflow';
 import { epochMs } from '../../../temporal-config/timestamp';
 import { sharedClient } from '../../support/shared';
 import { aheadOf, clockPasses, dailyAt, DAY_MS, iso } from './instants';

@@ -1,5 +1,5 @@
 import { stableFraction } from '../../../domain/calendar/spread';
-import { describeWorkflow } from '../../../temporal-config/describe-run';
+import { describeWorkflow } from '../../../temporal-config/describe-workflow';
 import { Stack } from '../../support/stack';
 import { aheadOf, clockPasses, dailyAt, DAY_MS, iso } from './instants';
 import { eventually, onceRead, expectOneAtATime, firesIn, Team } from './team';

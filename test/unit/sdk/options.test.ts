@@ -68,6 +68,7 @@ it('keeps the local key from any other host or port', () => {
   expect(() => createClient({ url: 'https://elsewhere.test' })).toThrow('set NEVERLOST_API_KEY');
   expect(() => settingsOf({ handlers, gateway: '127.0.0.1:1003' })).toThrow('set NEVERLOST_API_KEY');
   expect(() => createClient({ url: 'http://localhost:1003' })).toThrow('set NEVERLOST_API_KEY');
+  expect(settingsOf({ handlers, url: 'https://elsewhere.test' }).url).toBe('http://127.0.0.1:1001');
   expect(settingsOf({ handlers, gateway: 'localhost:1002' }).apiKey).toBe('local-key');
 });
 
