@@ -7,7 +7,12 @@ import type { Report } from './report';
 import { type Contender, type Rig, withRig } from './rig';
 
 /** Time allowed to make each one, and to be at rest again, before the instant. */
-const SET_UP_MS = { schedules: { neverlost: 58, V1: 14, V2: 14 }, jobs: { neverlost: 24, V1: 6, V2: 6 } };
+export const SET_UP_MS = {
+  schedules: { neverlost: 58, V1: 14, V2: 14 },
+  jobs: { neverlost: 24, V1: 6, V2: 6 },
+};
+/** On one machine, PostgreSQL and a whole server cost more than the embedded one. */
+const CLUSTER_SLOWER = 1.5;
 const REST_MS = 4000;
 const WARM_UP_JOBS = 300;
 
@@ -81,7 +86,7 @@ export async function herdOn(report: Report, rig: Rig, options: HerdOptions): Pr
   await warmUp(rig, handler);
   const transitionsBefore = await stateTransitions(stack.client);
   const ids = range(size).map((index) => `herd-${index}`);
-  const at = wholeSecondIn(setUpMs(size, SET_UP_MS[kind][contender]));
+  const at = wholeSecondIn(setUpMs(size, SET_UP_MS[kind][contender] * (stack.cluster ? CLUSTER_SLOWER : 1)));
   const stopBystander = withBystander ? await startBystander(rig, at) : undefined;
   report.progress(`${contender}: making ${size} ${kind}, due in ${Math.round((at - Date.now()) / 1000)} s`);
 

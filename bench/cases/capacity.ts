@@ -72,7 +72,7 @@ function loadsOn(
 
 async function dispatchCpuMs(rig: Rig, handler: Handler): Promise<number> {
   const size = 300;
-  const at = wholeSecondIn(20_000);
+  const at = wholeSecondIn(28_000);
   const body = { startAt: iso(at), every: '1d', handler: 'work' };
   await inParallel(range(size), (index) => ok(rig.tenant.put(`/v1/schedules/herd-${index}`, body)));
   await sleepUntil(at);
@@ -102,7 +102,7 @@ export const capacity: Case = ({ report }) =>
       const costsAt = async (size: number): Promise<Pick<Costs, 'schedule' | 'job' | 'run'>> => ({
         schedule: await cost(size, () => load.schedules(size)),
         job: await cost(size, () => load.jobs(size)),
-        run: await cost(size, await load.runs(size / 15, 4000, 15)),
+        run: await cost(size, await load.runs(size / 15, Math.max(2000, size * 4), 15)),
       });
       const [small, large] = [await costsAt(150), await costsAt(1500)];
       for (const thing of ['schedule', 'job', 'run'] as const) {

@@ -70,7 +70,7 @@ export const threeHerds: Case = ({ report, peer }) =>
   withRig(peer, async ({ stack, tenant, side }) => {
     const size = 300;
     const handler = await Handler.start(stack, tenant.key);
-    const firstAt = Math.ceil((Date.now() + 20_000) / MINUTE_MS) * MINUTE_MS;
+    const firstAt = Math.ceil((Date.now() + 25_000) / MINUTE_MS) * MINUTE_MS;
     const peerFirstAt = firstAt + MINUTE_MS / 2;
     await inParallel(range(size), (index) =>
       neverlostSide(tenant).saveSchedule(`ours-${index}`, { at: firstAt, everyMs: MINUTE_MS }),

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Case } from '../bench-case';
 import { cpuMs } from '../cost';
+import { SET_UP_MS } from '../herd';
 import { inParallel, range, sleepUntil, wholeSecondIn } from '../load';
 import { Handler, percentile, tally } from '../receipts';
 import type { Report } from '../report';
@@ -8,9 +9,10 @@ import { type Contender, withRig } from '../rig';
 
 const EVERY_MS = 10_000;
 const HOLD_MS = 180_000;
-const PROBE_MS = 30_000;
+const PROBE_MS = 20_000;
 const PROBE_RATE = 30;
 const MAX_LAG_MS = 2000;
+const FIRST_CPU_SHARE = 0.9;
 const STEP = 0.9;
 
 interface Trial {
@@ -23,7 +25,7 @@ function hold(report: Report, contender: Contender, perSecond: number, forMs: nu
   return withRig(contender, async ({ stack, tenant, side, pids }) => {
     const handler = await Handler.start(stack, tenant.key);
     const size = (perSecond * EVERY_MS) / 1000;
-    const startAt = wholeSecondIn(size * 25 + 2000);
+    const startAt = wholeSecondIn(size * SET_UP_MS.schedules[contender] + 2000);
     const firstAt = (index: number): number => startAt + (index % (EVERY_MS / 1000)) * 1000;
     await inParallel(range(size), (index) =>
       side.saveSchedule(`s-${index}`, { at: firstAt(index), everyMs: EVERY_MS }),
@@ -47,13 +49,16 @@ function hold(report: Report, contender: Contender, perSecond: number, forMs: nu
   });
 }
 
-/** Starts from the rate that would use every core, by a short probe, and steps down until one holds. */
+/** Starts near the rate that would use every core, by a short probe, and steps until the verdict changes. */
 async function highestRate(report: Report, contender: Contender): Promise<number> {
   const { cpuMsPerRun } = await hold(report, contender, PROBE_RATE, PROBE_MS);
-  let perSecond = Math.round((availableParallelism() * 1000) / cpuMsPerRun);
-  while (perSecond > 1 && !(await hold(report, contender, perSecond, HOLD_MS)).isHeld) {
-    perSecond = Math.floor(perSecond * STEP);
-  }
+  const holds = async (perSecond: number): Promise<boolean> =>
+    (await hold(report, contender, perSecond, HOLD_MS)).isHeld;
+  const first = Math.round((FIRST_CPU_SHARE * availableParallelism() * 1000) / cpuMsPerRun);
+  let perSecond = first;
+  while (perSecond > 0 && !(await holds(perSecond))) perSecond = Math.floor(perSecond * STEP);
+  if (perSecond < first) return perSecond;
+  while (await holds(Math.ceil(perSecond / STEP))) perSecond = Math.ceil(perSecond / STEP);
   return perSecond;
 }
 
