@@ -16,9 +16,9 @@ const CLUSTER_SLOWER = 1.5;
 const REST_MS = 4000;
 const WARM_UP_JOBS = 300;
 
-/** A herd too large to be made within the lead is made first, which is a third of the work, and then staged. */
+/** A herd too large to be made within the lead is made first, which is half the work, and then staged. */
 function setUpMs(size: number, eachMs: number): number {
-  return Math.min(size * eachMs, (size * eachMs) / 3 + MAX_LEAD_MS) + REST_MS;
+  return Math.min(size * eachMs, (size * eachMs) / 2 + MAX_LEAD_MS) + REST_MS;
 }
 
 export interface HerdOptions {
