@@ -1,3 +1,4 @@
+import { defaultStore } from '../../test/support/stack';
 import type { Bench, Case } from '../bench-case';
 import { type HerdOptions, type HerdResult, measureHerd } from '../herd';
 import { inParallel, range, sleepUntil } from '../load';
@@ -34,7 +35,7 @@ export const herd: Case = async (bench) => {
   const V2 = await measureHerd(report, 'V2', options);
   bench.peer = V1.p99Ms <= V2.p99Ms ? 'V1' : 'V2';
   report.share('Herd of 500: p99 lag of built-in Schedules V1, beside V2, ms', V1.p99Ms, V2.p99Ms);
-  compare(bench, 'Herd of 500', ours, { V1, V2 }[bench.peer], 10);
+  compare(bench, 'Herd of 500', ours, { V1, V2 }[bench.peer], defaultStore() === 'postgres' ? 5 : 10);
   report.curves['500 schedules'] = {
     neverlost: ours.lagsMs,
     'Schedules V1': V1.lagsMs,
