@@ -11,10 +11,9 @@ const RAPID_MS = 10_000;
 
 /**
  * Temporal's priorities are strict: under overload a lower one starves. So nearly everything is `normal`,
- * and takes turns by tenant. Only a schedule that must be staged again within seconds goes first, and
- * only records and alerts, which nothing waits for, go last.
+ * and takes turns by tenant. Only a schedule that must be staged again within seconds goes first.
  */
-export const PRIORITIES = { rapid: 2, normal: 3, record: 4 } as const;
+export const PRIORITIES = { rapid: 2, normal: 3 } as const;
 
 export function priorityOf(timing: Timing): number {
   return shortestGapMs(timing) < RAPID_MS ? PRIORITIES.rapid : PRIORITIES.normal;

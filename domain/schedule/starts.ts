@@ -67,6 +67,6 @@ export function record(plan: Plan, fires: Fires, verdict: Verdict): void {
   const { id, input } = startOf(plan, fires);
   const template = { ...input.template, payload: undefined };
   const episode = plan.state.dispatchedSequence.toString(36);
-  plan.starts.push({ id, input: { ...input, template, verdict, episode, priority: PRIORITIES.record } });
+  plan.starts.push({ id, input: { ...input, template, verdict, episode, priority: PRIORITIES.normal } });
   remember(plan.state, { id, state: verdict.state, scheduledAt: fires.lastAt, endedAt: plan.now });
 }

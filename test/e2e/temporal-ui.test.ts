@@ -103,3 +103,9 @@ test("a schedule's current details give its state, without the tenant's free tex
   expect(metadata.currentDetails).toContain(`Open runs: 1, \`${skips[0].blockedBy}\``);
   expect(metadata.currentDetails).not.toContain('a note');
 });
+
+test('the record of a skip has the priority of other work, so that overload cannot starve it', async () => {
+  const [skip, run] = await Promise.all([skips[0].id, failed.id].map((id) => handle(id).describe()));
+  expect(skip!.priority!.priorityKey).toBe(run!.priority!.priorityKey);
+  expect(skip!.priority!.fairnessKey).not.toBe(run!.priority!.fairnessKey);
+});

@@ -4,9 +4,7 @@ import { alertWorkflowId, listKey } from '../../domain/ids';
 import { PLATFORM_QUEUE, WORKFLOW_TYPES } from '../../temporal-config/names';
 import { attributePairs } from './attributes';
 import type { RunOptions } from './run';
-
-/** Runs come first. */
-const ALERT_PRIORITY = 4;
+import { turnsOf } from './turns';
 
 export type AlertWorkflow = (alert: Alert) => Promise<void>;
 
@@ -41,7 +39,7 @@ export function optionsOfAlert(alert: Alert, list?: string): SharedOptions {
       list,
     }),
     staticSummary: `${type} for \`${scheduleId ?? jobId}\``,
-    priority: { priorityKey: ALERT_PRIORITY, fairnessKey: tenantId },
+    priority: turnsOf(tenantId, 'records'),
   };
 }
 

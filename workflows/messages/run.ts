@@ -6,6 +6,7 @@ import type { Trigger } from '../../domain/run/run';
 import type { RunMessage } from '../../domain/schedule/plan';
 import { PLATFORM_QUEUE } from '../../temporal-config/names';
 import { attributePairs, inState } from './attributes';
+import { turnsOf } from './turns';
 
 export type RunWorkflow = (input: RunInput) => Promise<RunEnd>;
 
@@ -47,12 +48,9 @@ function summaryOf({ identity, template, verdict }: RunInput): string {
   return `${outcome}${kind} \`${scheduleId ?? jobId}\` ${when}, handler \`${template.handler}\``;
 }
 
-/**
- * A tenant's fires, its jobs and its schedules take separate turns, so that its commands do not wait
- * behind the ends of its own herd. Temporal allows 64 bytes.
- */
-function fairnessKeyOf({ identity: { tenantId, jobId } }: RunInput): string {
-  return `${jobId === undefined ? '~' : '+'}${tenantId}`.slice(0, 64);
+function laneOf({ identity, verdict }: RunInput): Parameters<typeof turnsOf>[1] {
+  if (verdict) return 'records';
+  return identity.jobId === undefined ? 'fires' : 'jobs';
 }
 
 export function headerOfRun({ identity, template }: RunInput): RunHeader {
@@ -74,7 +72,7 @@ export function runOptions(input: RunInput): RunOptions {
     }),
     staticSummary: summaryOf(input),
     staticDetails: input.verdict?.blockedBy && `Blocked by \`${input.verdict.blockedBy}\``,
-    priority: { priorityKey: input.priority, fairnessKey: fairnessKeyOf(input) },
+    priority: { priorityKey: input.priority, ...turnsOf(tenantId, laneOf(input)) },
   };
 }
 
