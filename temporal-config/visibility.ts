@@ -49,10 +49,11 @@ export function anyOf(conditions: string[]): string {
 
 /**
  * The same condition, in a form that SQLite takes no index for. It has no statistics, so of several it would
- * take any, such as that of every tenant's open workflows. PostgreSQL undoes the doubling.
+ * take any, such as that of every tenant's open workflows. It sees through two copies, but not
+ * three. PostgreSQL sees through any number.
  */
 export function aside(condition: string): string {
-  return anyOf([condition, condition]);
+  return anyOf([condition, condition, condition]);
 }
 
 /** What the API lists of one type: a tenant's, or everyone's. With a `state`, only a tenant's are narrowed to it. */
