@@ -1,3 +1,7 @@
+import { spawnSync } from 'node:child_process';
+
+const FREEZE_DEADLINE_MS = 10_000;
+
 export interface Launched {
   pid: number;
   exited: Promise<unknown>;
@@ -54,8 +58,13 @@ export class Part {
     await this.start();
   }
 
+  /** Returns once it stands still: until one thread has taken the signal, the others go on answering. */
   freeze(): void {
     this.signal('SIGSTOP');
+    const giveUpAt = Date.now() + FREEZE_DEADLINE_MS;
+    while (this.pid !== undefined && isMoving(this.pid)) {
+      if (Date.now() > giveUpAt) throw new Error(`${this.name} did not freeze`);
+    }
   }
 
   thaw(): void {
@@ -66,6 +75,10 @@ export class Part {
     if (this.running?.signal) this.running.signal(signal);
     else if (this.running) signalIfAlive(this.running.pid, signal);
   }
+}
+
+function isMoving(pid: number): boolean {
+  return /^\s*[^TZ\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
 }
 
 export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
