@@ -72,7 +72,7 @@ void new Command('npm run bench --')
     new Argument('[cases...]', `default: ${Object.keys(DEFAULT).join(', ')}`).choices(Object.keys(CASES)),
   )
   .option('--slow', `run ${Object.keys(SLOW).join(', ')}`)
-  .option('--large', 'run large: a herd of 20,000, then 50,000 schedules, in half an hour')
+  .option('--large', 'run large: a herd of 20,000, then 50,000 schedules, in about 45 minutes')
   .addOption(
     new Option('--peer <version>', 'of built-in Schedules, unless `herd` has chosen')
       .choices(['V1', 'V2'])
