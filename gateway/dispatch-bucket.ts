@@ -58,7 +58,7 @@ export class DispatchBucket {
   leave(queue: string, hasDelivered: boolean): void {
     this.fill();
     if (hasDelivered) this.tokens -= 1;
-    const out = (this.pollsOut.get(queue) ?? 1) - 1;
+    const out = this.pollsOn(queue) - 1;
     if (out > 0) this.pollsOut.set(queue, out);
     else this.pollsOut.delete(queue);
     this.totalOut -= 1;

@@ -39,7 +39,7 @@ export class HerdHold {
   /** Sends a report once the herd has drained and the reports before it have gone, or at `holdUntilAt`. */
   send<T>({ holdUntilAt, isPolled }: Holdable, report: () => Promise<T>): Promise<T> {
     const waitMs = Math.min(holdUntilAt - Date.now(), MAX_HOLD_MS);
-    const isCalm = this.holdMs(isPolled) === 0 && this.held.size === 0 && !this.isShortOfSlots();
+    const isCalm = !this.mustHold(isPolled) && this.held.size === 0 && !this.isShortOfSlots();
     if (waitMs <= 0 || isCalm) return report();
     return new Promise((resolve, reject) => {
       const release = async (): Promise<void> => {
@@ -50,7 +50,7 @@ export class HerdHold {
       const timer = setTimeout(release, waitMs);
       this.held.add(release);
       void this.line(async () => {
-        while (this.held.has(release) && this.holdMs(isPolled) > 0)
+        while (this.held.has(release) && this.mustHold(isPolled))
           await new Promise((wake) => setTimeout(wake, this.drainMs()));
         await release();
       });
@@ -63,13 +63,14 @@ export class HerdHold {
   }
 
   private drainMs(): number {
-    return Math.max(0, (this.deliveredAts[this.oldest] ?? -Infinity) + WINDOW_MS - performance.now());
+    return (this.deliveredAts[this.oldest] ?? -Infinity) + WINDOW_MS - performance.now();
   }
 
-  private holdMs(isPolled: () => boolean): number {
-    const drainMs = this.drainMs();
-    if (drainMs === 0 && !isPolled()) this.shortOfSlotsUntil = performance.now() + SHORT_OF_SLOTS_MS;
-    return this.isShortOfSlots() ? 0 : drainMs;
+  /** Also notes that the workers are short of slots, if deliveries have stopped with no poll open. */
+  private mustHold(isPolled: () => boolean): boolean {
+    if (this.drainMs() > 0) return !this.isShortOfSlots();
+    if (!isPolled()) this.shortOfSlotsUntil = performance.now() + SHORT_OF_SLOTS_MS;
+    return false;
   }
 
   private isShortOfSlots(): boolean {
