@@ -92,8 +92,8 @@ export class AuditRecords {
     return [
       where('scheduleId', '=', this.state.scheduleId),
       ...[inList('run', this.state.tenantId), where('trigger', '=', 'SCHEDULE')].map(aside),
-      whereInstant('scheduledAt', '>', afterAt),
-      whereInstant('scheduledAt', '<=', throughAt),
+      whereInstant('scheduledAt', '>=', afterAt + 1),
+      whereInstant('scheduledAt', '<', throughAt + 1),
     ];
   }
 

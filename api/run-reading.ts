@@ -46,7 +46,7 @@ function mayBeIn(state: RunState, now: number): string {
     return anyOf([where('state', '=', state), terminated]);
   }
   if (isEnded(state)) return where('state', '=', state);
-  return allOf([IS_RUNNING, whereInstant('dueAt', state === 'SCHEDULED' ? '>' : '<=', now)]);
+  return allOf([IS_RUNNING, whereInstant('dueAt', state === 'SCHEDULED' ? '>=' : '<', now + 1)]);
 }
 
 /** The one state in visibility that all of `states` have, if there is one. A terminated run stays `OPEN`. */

@@ -34,7 +34,8 @@ export function whereIn(field: Field, texts: readonly string[], operator: 'IN' |
   return `${nameOf(field)} ${operator} (${texts.map(literal).join(', ')})`;
 }
 
-export function whereInstant(field: Field, operator: '<' | '<=' | '>' | '>=', at: number): string {
+/** No other operator is right on SQLite, which compares text: there a stored `.500` is later than the `.5` that it is asked for. */
+export function whereInstant(field: Field, operator: '<' | '>=', at: number): string {
   const held = Math.min(Math.max(at, EARLIEST_INDEXED_AT), LATEST_INDEXED_AT);
   return `${nameOf(field)} ${operator} '${new Date(held).toISOString()}'`;
 }

@@ -41,7 +41,7 @@ export async function listTenants(
   page: { limit: number; pageToken?: string; startedAfter?: number },
 ): Promise<TenantPage> {
   const conditions = [ofType('tenant'), IS_RUNNING];
-  if (page.startedAfter) conditions.push(whereInstant('StartTime', '>', page.startedAfter));
+  if (page.startedAfter) conditions.push(whereInstant('StartTime', '>=', page.startedAfter));
   const { rows, nextPageToken } = await listExecutions(client, conditions, page.limit, page.pageToken);
   return { tenants: rows.flatMap((row) => memoField<Tenant>(row, TENANT_MEMO) ?? []), nextPageToken };
 }

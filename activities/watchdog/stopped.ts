@@ -38,7 +38,7 @@ export async function patrolStopped(patrol: Patrol, state: State = {}): Promise<
   const conditions = [
     ofType('schedule'),
     `ExecutionStatus IN ('Terminated', 'Failed', 'TimedOut', 'Canceled')`,
-    whereInstant('CloseTime', '>', closedAfter),
+    whereInstant('CloseTime', '>=', closedAfter),
   ];
   const walkedFrom = (state.pageToken && state.nextClosedAfter) || Date.now() - OVERLAP_MS;
   const { rows, pageToken } = await nextPage(patrol, conditions, PAGE_SIZE, state.pageToken);
