@@ -4,7 +4,10 @@ import type { Timing } from '../calendar/timing';
 import type { RunTemplate } from './template';
 
 const MIN_LEAD_MS = 20_000;
-export const MAX_LEAD_MS = 180_000;
+const USUAL_LEAD_MS = 180_000;
+export const MAX_LEAD_MS = 900_000;
+/** An edit has to withdraw a staged run, so a rare schedule spends at most this much of its time with one. */
+const STAGED_SHARE = 0.25;
 const MAX_PARKED_SILENCE_MS = 60_000;
 
 const RAPID_MS = 10_000;
@@ -19,9 +22,13 @@ export function priorityOf(timing: Timing): number {
   return shortestGapMs(timing) < RAPID_MS ? PRIORITIES.rapid : PRIORITIES.normal;
 }
 
-/** How long before its instant a run is made ready. It differs by key, so a herd is prepared over minutes. */
-export function leadMs(key: string): number {
-  return Math.round(MIN_LEAD_MS + stableFraction(key) * (MAX_LEAD_MS - MIN_LEAD_MS));
+/**
+ * How long before its instant a run is made ready. It differs by key, so a herd is prepared over minutes.
+ * The largest herds are of rare fires, which a long gap to the next one lets spread further.
+ */
+export function leadMs(key: string, gapMs = 0): number {
+  const longestMs = Math.min(Math.max(USUAL_LEAD_MS, gapMs * STAGED_SHARE), MAX_LEAD_MS);
+  return Math.round(MIN_LEAD_MS + stableFraction(key) * (longestMs - MIN_LEAD_MS));
 }
 
 /**

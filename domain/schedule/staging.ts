@@ -24,13 +24,13 @@ function limitsOf(state: ScheduleState, fireAt: number): { dueAt: number; staleA
 
 /**
  * When the schedule looks at a staged run that has not ended by itself. That is well before the run
- * expires, and well after the instant, when most runs are over. It differs by key, or the looks of a
- * herd would be a herd themselves.
+ * expires, and well after the instant, when most runs are over and the largest herd has gone out. It
+ * differs by key, or the looks of a herd would be a herd themselves.
  */
 export function confirmAt(state: ScheduleState, fireAt: number): number {
   const { dueAt, staleAt } = limitsOf(state, fireAt);
   const latestMs = Math.min(MAX_CONFIRM_MS, (staleAt - dueAt) / 2);
-  const spreadMs = Math.max(0, latestMs - MIN_CONFIRM_MS);
+  const spreadMs = Math.max(0, Math.min(latestMs / 2, latestMs - MIN_CONFIRM_MS));
   return dueAt + Math.round(latestMs - spreadMs * stableFraction(`${keyOf(state)}~confirm`));
 }
 
@@ -94,7 +94,8 @@ export function stageNext(plan: Plan): void {
   const fireAt = pendingFireAt(state);
   if (state.staged || fireAt === undefined) return;
   const { dueAt, staleAt } = limitsOf(state, fireAt);
-  const stageAt = isCertain(state) ? dueAt - leadMs(keyOf(state)) : dueAt;
+  const gapMs = (fireAfter(state, fireAt) ?? fireAt) - fireAt;
+  const stageAt = isCertain(state) ? dueAt - leadMs(keyOf(state), gapMs) : dueAt;
   if (now < stageAt || now >= dueAt) return wakeBy(plan, stageAt);
 
   const { id, input } = startOf(plan, oneFire(state.version, fireAt));

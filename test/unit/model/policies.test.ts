@@ -8,9 +8,9 @@ const NOON = Date.parse('2027-01-04T12:00:00Z');
 const minute = (number: number) => NOON + number * MINUTE_MS;
 const MINUTELY = { cron: '* * * * *', timezone: 'UTC' };
 
-function worldWith(body: object, { workMs = 1000, createdAt = NOON } = {}) {
+function worldWith(body: object, { workMs = 1000, createdAt = NOON, id = 'report' } = {}) {
   const habits = { workMs: () => workMs, fails: () => false, lagMs: () => 0, strict: true, onStep: () => {} };
-  const world = new World(createdAt, 'report', habits);
+  const world = new World(createdAt, id, habits);
   world.ask(putOf(body));
   return world;
 }
@@ -119,6 +119,21 @@ test.each([
   expect(progressOf(world.state).status).toBe('ENDED');
   world.ask(putOf(anchored));
   expect(nextFireAt(world.state)).toBe(minute(11));
+});
+
+test.each([
+  ['*/5 * * * *', 5, 3],
+  ['*/20 * * * *', 20, 5],
+  ['0 * * * *', 60, 15],
+  ['0 13 * * *', 60, 15],
+])('a herd of %s, due in %i minutes, is staged evenly over the last %i', (cron, dueIn, minutes) => {
+  const worlds = Array.from({ length: 200 }, (_, n) =>
+    worldWith({ cron, timezone: 'UTC' }, { id: `s-${n}` }),
+  );
+  const stagedBy = (at: number) => worlds.filter((world) => (world.advance(at), world.state.staged)).length;
+  expect(stagedBy(minute(dueIn - minutes) - 1)).toBe(0);
+  expect(Math.abs(stagedBy(minute(dueIn - minutes / 2)) - 100)).toBeLessThan(35);
+  expect(stagedBy(minute(dueIn) - 20_000)).toBe(200);
 });
 
 // The year from a Monday has 261 weekdays. Each has 9 hours of 60 minutes of 9 fires, all after 07:00 local time.
