@@ -7,6 +7,8 @@ import type { Ticket } from './task-token';
 
 /** A task that is on its way to a worker's own queue would be stranded there, and one often is just after a save. */
 const SETTLE_MS = 500;
+/** A herd that takes longer is too large for its reports to wait, and they would only pile up. */
+const HOLDS_END_MS = 30_000;
 
 function isRapid({ priority }: Task): boolean {
   return priority?.priorityKey === PRIORITIES.rapid;
@@ -28,7 +30,7 @@ export function joinHerd(
   const lagMs = epochMs(task.startedTime) - opensAt;
   limits.herd.noteDelivery(lagMs);
   herds.noteDelivery(opensAt, lagMs);
-  return { queue, holdUntilAt: Math.min(safeUntilAt, (opensAt + closesAt) / 2) };
+  return { queue, holdUntilAt: Math.min(safeUntilAt, (opensAt + closesAt) / 2, opensAt + HOLDS_END_MS) };
 }
 
 /**

@@ -7,6 +7,8 @@ import { Refusal } from './refusal';
 
 /** One tenant's heartbeats and reports take turns, so a flood of them queues behind itself and not others. */
 const WRITES_AT_ONCE = 32;
+/** With more waiting, new runs wait behind them, or reports would pile up until their runs timed out and ran again. */
+const MAX_WRITES_AHEAD = 256;
 /** With the limit on one message, these bound the memory that a tenant can make a gateway use. */
 const READS_AT_ONCE = 8;
 const MAX_HELD_BYTES = 64 * 1024 * 1024;
@@ -42,6 +44,7 @@ export class TenantLimits {
     this.bucket.setRate(this.shareOf(tenant));
     this.openPolls += 1;
     try {
+      if (this.write.pendingCount > MAX_WRITES_AHEAD) await this.write(() => undefined);
       return await poll();
     } finally {
       this.openPolls -= 1;
