@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { promisify } from 'node:util';
 import {
@@ -86,6 +87,8 @@ export async function startGateway(options: GatewayOptions): Promise<{ stop(): P
     function signal(): AbortSignal {
       if (wait) return wait.signal;
       const controller = (wait = new AbortController());
+      // Temporal's client leaves a listener for each call, and one poll can park many runs.
+      setMaxListeners(0, controller.signal);
       waits.add(controller);
       stream.once('cancelled', () => waits.has(controller) && controller.abort());
       if (stream.cancelled || isStopping) controller.abort();
