@@ -5,3 +5,6 @@ export { run } from './run';
 export { schedule } from './schedule';
 export { tenant } from './tenant';
 export { watchdog } from './watchdog';
+
+// The SDK takes a stack trace for every promise in a workflow, which at ten frames is a seventh of the platform's CPU.
+Error.stackTraceLimit = 3;

@@ -50,6 +50,8 @@ async function live(input: ScheduleInput): Promise<void> {
   let { state } = input;
   const runs = new ScheduleRuns(state, input.ended);
   const requests: Request[] = [];
+  // By chance, or schedules that were made together would all continue in the same round.
+  const quietEvents = QUIET_EVENTS * (0.5 + Math.random());
   // Only the loop sets this, while it is awake: a command that is turned away does not wake it.
   let mustContinue = false;
 
@@ -100,7 +102,7 @@ async function live(input: ScheduleInput): Promise<void> {
     mustContinue = isOverlong();
     if (isBlocked || (!isOver && !mustContinue)) await waitFor(hasNews, orders.wakeAt);
 
-    const isQuiet = workflowInfo().historyLength > QUIET_EVENTS && runs.haveAllEnded(next);
+    const isQuiet = workflowInfo().historyLength > quietEvents && runs.haveAllEnded(next);
     if (!isOver && !isQuiet && !mustContinue) continue;
     await condition(() => requests.length > 0 || allHandlersFinished());
     if (requests.length > 0) continue;
