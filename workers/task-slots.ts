@@ -8,7 +8,7 @@ import pLimit from 'p-limit';
 import { WORKFLOW_TYPES } from '../temporal-config/names';
 
 /** More at once would only wait in the store, where neither priorities nor tenants' turns count. */
-const SHARED_SLOTS = 12;
+const SHARED_SLOTS = 6;
 const STICKY_SLOTS = 32;
 export const WORKFLOW_SLOTS = SHARED_SLOTS + STICKY_SLOTS;
 const PACED_GAP_MS = 200;

@@ -33,7 +33,7 @@ test('a herd slows the shared queue alone, until it has drained', async () => {
   await jest.advanceTimersByTimeAsync(650);
   expect([shared.length, sticky.length]).toEqual([3, 10]);
   await jest.advanceTimersByTimeAsync(300);
-  expect(shared).toHaveLength(10);
+  expect(shared).toHaveLength(6);
 });
 
 test("in a herd, a task gives its turn back unless it was a run's end", async () => {
