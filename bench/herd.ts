@@ -1,4 +1,12 @@
-import { MAX_LEAD_MS } from '../domain/run/lead';
+import {
+  allOf,
+  anyOf,
+  countExecutions,
+  IS_RUNNING,
+  ofType,
+  where,
+  whereInstant,
+} from '../temporal-config/visibility';
 import { newTenant } from '../test/support/tenant';
 import { cpuMs, stateTransitions } from './cost';
 import { inParallel, ok, range, sleepUntil, wholeSecondIn } from './load';
@@ -15,11 +23,7 @@ export const SET_UP_MS = {
 const CLUSTER_SLOWER = 1.5;
 const REST_MS = 4000;
 const WARM_UP_JOBS = 300;
-
-/** A herd too large to be made within the lead is made first, which is half the work, and then staged. */
-function setUpMs(size: number, eachMs: number): number {
-  return Math.min(size * eachMs, (size * eachMs) / 2 + MAX_LEAD_MS) + REST_MS;
-}
+const PROGRESS_EVERY = 2500;
 
 export interface HerdOptions {
   size: number;
@@ -63,13 +67,18 @@ async function startBystander({ stack }: Rig, fromAt: number): Promise<(toAt: nu
   };
 }
 
-async function untilRunsHaveClosed({ stack }: Rig, at: number): Promise<void> {
-  const query = `ExecutionStatus = 'Running' AND (WorkflowType = 'bare' OR (WorkflowType = 'run' AND NlDueAt = '${new Date(at).toISOString()}'))`;
-  while ((await stack.client.workflow.count(query)).count > 0) await sleepUntil(Date.now() + 1000);
+/** A count reads every open run, so a larger herd is counted less often. */
+async function untilRunsHaveClosed({ stack }: Rig, at: number, size: number): Promise<void> {
+  const isOpen = anyOf([
+    where('WorkflowType', '=', 'bare'),
+    allOf([ofType('run'), whereInstant('dueAt', '<', at + 1)]),
+  ]);
+  while ((await countExecutions(stack.client, [IS_RUNNING, isOpen])) > 0)
+    await sleepUntil(Date.now() + Math.max(1000, size / 2));
 }
 
 /** A real herd meets workers that have been running, not code that has yet to be compiled. */
-async function warmUp({ side, settled }: Rig, handler: Handler): Promise<void> {
+export async function warmUp({ side, settled }: Rig, handler: Handler): Promise<void> {
   await side.addJobs(
     range(WARM_UP_JOBS).map((index) => `warm-${index}`),
     Date.now(),
@@ -86,13 +95,20 @@ export async function herdOn(report: Report, rig: Rig, options: HerdOptions): Pr
   await warmUp(rig, handler);
   const transitionsBefore = await stateTransitions(stack.client);
   const ids = range(size).map((index) => `herd-${index}`);
-  const at = wholeSecondIn(setUpMs(size, SET_UP_MS[kind][contender] * (stack.cluster ? CLUSTER_SLOWER : 1)));
+  const eachMs = SET_UP_MS[kind][contender] * (stack.cluster ? CLUSTER_SLOWER : 1);
+  const at = wholeSecondIn(size * eachMs + REST_MS);
   const stopBystander = withBystander ? await startBystander(rig, at) : undefined;
   report.progress(`${contender}: making ${size} ${kind}, due in ${Math.round((at - Date.now()) / 1000)} s`);
 
   const cpuBefore = cpuMs(pids());
   if (kind === 'jobs') await side.addJobs(ids, at);
-  else await inParallel(ids, (id) => side.saveSchedule(id, { at }));
+  else {
+    let made = 0;
+    await inParallel(ids, async (id) => {
+      await side.saveSchedule(id, { at });
+      if (++made % PROGRESS_EVERY === 0) report.progress(`${contender}: ${made} made`);
+    });
+  }
   report.progress(`${contender}: made, with ${Math.round((at - Date.now()) / 1000)} s to spare`);
   if (Date.now() > at - 1000)
     throw new Error('This machine was too slow to make the herd before its instant');
@@ -100,7 +116,8 @@ export async function herdOn(report: Report, rig: Rig, options: HerdOptions): Pr
   await sleepUntil(at);
   await handler.collect(size, () => true);
   report.progress(`${contender}: delivered in ${Math.round((Date.now() - at) / 1000)} s`);
-  await untilRunsHaveClosed(rig, at);
+  await untilRunsHaveClosed(rig, at, size);
+  report.progress(`${contender}: all ended after ${Math.round((Date.now() - at) / 1000)} s`);
   const bystanderMs = await stopBystander?.(Date.now());
   await rig.settled();
   const cpuMsPerRun = (cpuMs(pids()) - cpuBefore) / size;

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Answer } from '../test/support/http';
 
 export const CLIENTS = 16;
+const MAX_ATTEMPTS = 10;
 
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
@@ -29,6 +30,15 @@ export async function ok(call: Promise<Answer>): Promise<Answer['body']> {
   const { status, body } = await call;
   if (status >= 300) throw new Error(`The API answered ${status}: ${JSON.stringify(body)}`);
   return body;
+}
+
+/** Repeats a write that timed out, as the API asks and the SDK does. */
+export async function repeated(write: () => Promise<Answer>): Promise<Answer['body']> {
+  for (let attempt = 1; ; attempt += 1) {
+    const answer = await write();
+    if (answer.status !== 503 || attempt === MAX_ATTEMPTS) return ok(Promise.resolve(answer));
+    console.error(`${iso(Date.now())} repeating a write after a 503`);
+  }
 }
 
 export function sleepUntil(at: number): Promise<void> {

@@ -2,7 +2,7 @@ import type { ScheduleSpec } from '@temporalio/client';
 import { tenantTaskQueue } from '../domain/ids';
 import type { Stack } from '../test/support/stack';
 import type { TestTenant } from '../test/support/tenant';
-import { inParallel, iso, ok, range } from './load';
+import { inParallel, iso, ok, range, repeated } from './load';
 import type { BareInput } from './peer/workflows';
 
 export const PEER_QUEUE = 'peer';
@@ -39,7 +39,7 @@ function timingOf({ at, everyMs }: Rhythm): object {
 export function neverlostSide(tenant: TestTenant): Side {
   return {
     saveSchedule: (id, rhythm) =>
-      ok(tenant.put(`/v1/schedules/${id}`, { ...timingOf(rhythm), handler: 'work' })),
+      repeated(() => tenant.put(`/v1/schedules/${id}`, { ...timingOf(rhythm), handler: 'work' })),
     async addJobs(ids, dueAt) {
       for (const batch of range(Math.ceil(ids.length / BATCH))) {
         const jobs = ids

@@ -1,5 +1,5 @@
 import type { TestTenant } from '../test/support/tenant';
-import { inParallel, ok, range } from './load';
+import { inParallel, range, repeated } from './load';
 
 /** Half a day away, so that nothing fires while the lists are timed. */
 export function reportSchedule(index: number): object {
@@ -10,6 +10,6 @@ export function reportSchedule(index: number): object {
 
 export async function saveReportSchedules(tenant: TestTenant, from: number, to: number): Promise<void> {
   await inParallel(range(to).slice(from), (index) =>
-    ok(tenant.put(`/v1/schedules/report-${index}`, reportSchedule(index))),
+    repeated(() => tenant.put(`/v1/schedules/report-${index}`, reportSchedule(index))),
   );
 }

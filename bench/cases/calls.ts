@@ -1,31 +1,45 @@
 import type { Case } from '../bench-case';
 import { CLIENTS, inParallel, ok, range, sleepUntil, timed, timings } from '../load';
 import { percentile } from '../receipts';
-import { type Contender, withRig } from '../rig';
+import { type Rig, withRig } from '../rig';
 
 const HOUR_MS = 3_600_000;
 
-function jobRates(contender: Contender): Promise<{ accepted: number; canceled: number }> {
-  return withRig(contender, async ({ side, settled }) => {
-    const rates = async (prefix: string, count: number): Promise<{ accepted: number; canceled: number }> => {
-      const ids = range(count).map((index) => `${prefix}-${index}`);
-      const acceptMs = await timed(() => side.addJobs(ids, Date.now() + HOUR_MS));
-      await settled();
-      const canceled = ids.slice(0, count / 2);
-      const cancelMs = await timed(() => inParallel(canceled, side.cancelJob));
-      await settled();
-      return { accepted: (count * 1000) / acceptMs, canceled: (canceled.length * 1000) / cancelMs };
-    };
-    await rates('warm', 200);
-    return rates('job', 2000);
-  });
+const JOB_ROUNDS = 8;
+const WARM_UP_ROUNDS = 3;
+const JOBS_A_ROUND = 400;
+
+interface Round {
+  addMs: number;
+  cancelMs: number;
 }
 
-export const jobs: Case = async ({ report, peer }) => {
-  const [ours, bare] = [await jobRates('neverlost'), await jobRates(peer)];
-  report.share('Jobs accepted a second, in batches', ours.accepted, bare.accepted, { atLeast: 0.8 });
-  report.share('Jobs cancelled a second', ours.canceled, bare.canceled, { atLeast: 0.8 });
-};
+async function jobRound({ side, settled }: Rig, name: string): Promise<Round> {
+  const ids = range(JOBS_A_ROUND).map((index) => `${name}-${index}`);
+  const addMs = await timed(() => side.addJobs(ids, Date.now() + HOUR_MS));
+  await settled();
+  const cancelMs = await timed(() => inParallel(ids, side.cancelJob));
+  await settled();
+  return { addMs, cancelMs };
+}
+
+/** The sides take turns, since a machine's speed drifts. Their first rounds warm them up, and do not count. */
+export const jobs: Case = ({ report, peer }) =>
+  withRig('neverlost', (ours) =>
+    withRig(peer, async (bare) => {
+      const inTurn = (number: number): Promise<Round[]> =>
+        inParallel([ours, bare], (rig) => jobRound(rig, `job-${number}`), 1);
+      const rounds = (await inParallel(range(JOB_ROUNDS), inTurn, 1)).slice(WARM_UP_ROUNDS);
+      const rates = (step: keyof Round): [number, number] => {
+        const rate = (side: number): number =>
+          (rounds.length * JOBS_A_ROUND * 1000) /
+          rounds.reduce((sum, round) => sum + (round[side]?.[step] ?? NaN), 0);
+        return [rate(0), rate(1)];
+      };
+      report.share('Jobs accepted a second, in batches', ...rates('addMs'), { atLeast: 0.8 });
+      report.share('Jobs cancelled a second', ...rates('cancelMs'), { atLeast: 0.8 });
+    }),
+  );
 
 export const admission: Case = ({ report }) =>
   withRig('neverlost', async ({ tenant, side, settled }) => {

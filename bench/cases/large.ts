@@ -37,6 +37,7 @@ function measure(report: Report, size: number): Promise<Figures> {
     const herd = await herdOn(report, rig, { size });
     report.faults(`Herd of ${size.toLocaleString('en-US')}`, herd);
     report.value(`Herd of ${size.toLocaleString('en-US')}: p99 lag, ms`, herd.p99Ms);
+    report.progress(`making ${size * 1.5} more schedules`);
     await saveReportSchedules(tenant, 0, size * 1.5);
     await settled();
     const read = (path: string): Promise<number> =>
@@ -44,6 +45,8 @@ function measure(report: Report, size: number): Promise<Figures> {
     const medianMs = async (path: string): Promise<number> =>
       percentile(await inParallel(Array<string>(5).fill(path), read, 1), 0.5);
     const readsMs = await inParallel(READS, medianMs, 1);
+    report.progress(`reads, ms: ${readsMs.map(Math.round).join(', ')}`);
+    report.progress(`memory, MB: ${Math.round(residentMb([stack.worker.pid]))}`);
     return {
       herd,
       readsMs,
@@ -54,7 +57,7 @@ function measure(report: Report, size: number): Promise<Figures> {
 }
 
 export const large: Case = async ({ report }) => {
-  const [tenth, whole] = [await measure(report, 2000), await measure(report, 20_000)];
+  const [whole, tenth] = [await measure(report, 20_000), await measure(report, 2000)];
   const perRunMs = ({ herd }: Figures): number => herd.p99Ms / herd.lagsMs.length;
   report.share('Herd of 20,000: time per run, beside 2,000, ms', perRunMs(whole), perRunMs(tenth), {
     atMost: 1.5,
