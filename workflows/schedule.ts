@@ -51,7 +51,7 @@ async function live(input: ScheduleInput): Promise<void> {
   const runs = new ScheduleRuns(state, input.ended);
   const requests: Request[] = [];
   // By chance, or schedules that were made together would all continue in the same round.
-  const quietEvents = QUIET_EVENTS * (0.5 + Math.random());
+  const quietEvents = QUIET_EVENTS * (1 + Math.random() / 2);
   // Only the loop sets this, while it is awake: a command that is turned away does not wake it.
   let mustContinue = false;
 
