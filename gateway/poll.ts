@@ -21,6 +21,7 @@ const MIN_POLL_MS = 2500;
 /** Temporal logs a warning for one with less than twenty. */
 const MIN_REPOLL_MS = 21_000;
 const RECHECK_MS = 1000;
+const CATCH_UP_MS = 100;
 const MAX_IDENTITY_BYTES = 200;
 const NO_TASK: Task = {};
 
@@ -110,13 +111,23 @@ function idsOf({ tenant }: Call, task: Task): object {
   return { tenantId: tenant.id, runId: task.workflowExecution?.workflowId };
 }
 
+/** Waits until the tenant's reports are being stored again, and gives how long that took. */
+async function catchUp({ limits, signal }: Call, giveUpAt: number): Promise<number> {
+  const startedAt = Date.now();
+  while (limits.isBehindOnWrites && Date.now() < giveUpAt && !signal().aborted) await sleep(CATCH_UP_MS);
+  return Date.now() - startedAt;
+}
+
 /** One turn at Temporal's queue. Undefined if its task was not for the worker, who then waits on. */
 async function takeTask(call: Call, queue: string, worker: string, endAt: number): Promise<Task | undefined> {
   const { bucket } = call.limits;
+  const behindMs = await catchUp(call, endAt - 2 * MIN_POLL_MS);
+  if (call.limits.isBehindOnWrites) return NO_TASK;
   if (!(await bucket.enter(queue, call.signal(), endAt - MIN_POLL_MS - Date.now()))) return NO_TASK;
   let isDelivered = false;
   try {
-    const polledAt = Date.now();
+    // The worker was asking all the while.
+    const polledAt = Date.now() - behindMs;
     const task = await pollTemporal(call, queue, worker, endAt);
     const token = task.taskToken;
     if (!token?.length) return { pollerScalingDecision: task.pollerScalingDecision };

@@ -7,8 +7,8 @@ import { Refusal } from './refusal';
 
 /** One tenant's heartbeats and reports take turns, so a flood of them queues behind itself and not others. */
 const WRITES_AT_ONCE = 32;
-/** With more waiting, new runs wait behind them, or reports would pile up until their runs timed out and ran again. */
-const MAX_WRITES_AHEAD = 256;
+/** With more waiting, the tenant gets no new runs, or reports would pile up until their runs timed out and ran again. */
+const MAX_WAITING_WRITES = 256;
 /** With the limit on one message, these bound the memory that a tenant can make a gateway use. */
 const READS_AT_ONCE = 8;
 const MAX_HELD_BYTES = 64 * 1024 * 1024;
@@ -35,6 +35,10 @@ export class TenantLimits {
     this.bucket = new DispatchBucket(this.shareOf(tenant));
   }
 
+  get isBehindOnWrites(): boolean {
+    return this.write.pendingCount > MAX_WAITING_WRITES;
+  }
+
   async poll<T>(tenant: Tenant, poll: () => Promise<T>): Promise<T> {
     const limit = tenant.quotas.openPolls;
     if (this.openPolls >= limit) {
@@ -44,7 +48,6 @@ export class TenantLimits {
     this.bucket.setRate(this.shareOf(tenant));
     this.openPolls += 1;
     try {
-      if (this.write.pendingCount > MAX_WRITES_AHEAD) await this.write(() => undefined);
       return await poll();
     } finally {
       this.openPolls -= 1;
