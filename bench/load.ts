@@ -38,6 +38,7 @@ export async function repeated(write: () => Promise<Answer>): Promise<Answer['bo
     const answer = await write();
     if (answer.status !== 503 || attempt === MAX_ATTEMPTS) return ok(Promise.resolve(answer));
     console.error(`${iso(Date.now())} repeating a write after a 503`);
+    await sleep(1000 * Number(answer.headers.get('retry-after')));
   }
 }
 

@@ -74,7 +74,7 @@ void new Command('npm run bench --')
   .option('--slow', `run ${Object.keys(SLOW).join(', ')}`)
   .option('--large', 'run large: a herd of 20,000, then 50,000 schedules, in about 45 minutes')
   .addOption(
-    new Option('--peer <version>', 'of built-in Schedules, unless `herd` has chosen')
+    new Option('--peer <version>', 'of built-in Schedules, unless `herd` has chosen; `sustained` tries both')
       .choices(['V1', 'V2'])
       .default('V1'),
   )

@@ -7,7 +7,7 @@ import { WORKFLOW_TYPES } from '../temporal-config/names';
 const LEVELS = { DEBUG: 'trace', INFO: 'debug', WARN: 'warn', ERROR: 'error' } as const;
 const RETRY_LOG_TARGET = 'temporalio_client::retry';
 /** Workflows leave the cache as old garbage, and by default V8 lets that grow to three times what is live. */
-const HEAP_GROWTH = '--heap-growing-percent=50';
+export const HEAP_GROWTH = '--heap-growing-percent=50';
 
 /** Sends the SDK's logs to ours and leaves signals to us. Call it once, before the first worker. */
 export function installTemporalRuntime(log: Log): void {

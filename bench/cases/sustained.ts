@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { countExecutions, whereIn } from '../../temporal-config/visibility';
+import { anyOf, countExecutions, where } from '../../temporal-config/visibility';
 import type { Case } from '../bench-case';
 import { cpuMs } from '../cost';
 import { SET_UP_MS, warmUp } from '../herd';
@@ -31,16 +31,17 @@ function hold(report: Report, contender: Contender, perSecond: number, forMs: nu
     await warmUp(rig, handler);
     const ended = (): Promise<number> =>
       countExecutions(stack.client, [
-        whereIn('WorkflowType', ['run', 'bare']),
+        anyOf([where('WorkflowType', '=', 'bare'), where('state', '=', 'SUCCEEDED')]),
         "ExecutionStatus = 'Completed'",
       ]);
     const endedBefore = await ended();
     const size = (perSecond * EVERY_MS) / 1000;
-    const startAt = wholeSecondIn(size * SET_UP_MS.schedules[contender] + 2000);
+    const startAt = wholeSecondIn(size * SET_UP_MS.schedules[contender] + 5000);
     const firstAt = (index: number): number => startAt + (index % (EVERY_MS / 1000)) * 1000;
     await inParallel(range(size), (index) =>
       side.saveSchedule(`s-${index}`, { at: firstAt(index), everyMs: EVERY_MS }),
     );
+    if (Date.now() > startAt) throw new Error('This machine was too slow to make the schedules in time');
     await sleepUntil(startAt);
     const cpuBefore = cpuMs(pids());
     const allowed = (0.01 * perSecond * forMs) / 1000;
@@ -54,7 +55,8 @@ function hold(report: Report, contender: Contender, perSecond: number, forMs: nu
       ({ lagsMs } = tally(receipts, (perSecond * spanMs) / 1000));
     }
     const cpuMsPerRun = (cpuMs(pids()) - cpuBefore) / ((perSecond * (spanMs + MAX_LAG_MS)) / 1000);
-    const backlogMs = Date.now() - startAt - (((await ended()) - endedBefore) * 1000) / perSecond;
+    const endedMs = (((await ended()) - endedBefore) * 1000) / perSecond;
+    const backlogMs = Date.now() - startAt - endedMs;
     const summary = `p99 ${percentile(lagsMs, 0.99)} ms, ends ${Math.round(backlogMs)} ms behind, ${cpuMsPerRun.toFixed(1)} ms of CPU a run`;
     report.progress(`${contender}: ${perSecond} a second for ${spanMs / 1000} s: ${summary}`);
     return { isHeld: late() <= allowed && backlogMs <= MAX_BACKLOG_MS, cpuMsPerRun };

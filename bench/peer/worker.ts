@@ -1,9 +1,12 @@
+import { setFlagsFromString } from 'node:v8';
 import { bundleWorkflowCode, DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { TUNING, UNCOMPRESSED } from '../../workers/platform-worker';
+import { HEAP_GROWTH } from '../../workers/runtime';
 import { WORKFLOW_SLOTS } from '../../workers/task-slots';
 
 /** The peer's workflow worker, built and tuned as the platform's is. */
 async function main([address = '', taskQueue = '']: string[]): Promise<void> {
+  setFlagsFromString(HEAP_GROWTH);
   const logger = new DefaultLogger('WARN');
   Runtime.install({ logger });
   const workflowsPath = require.resolve('./workflows.ts');

@@ -1,4 +1,5 @@
 import { condition, defineUpdate, scheduleActivity, setHandler, workflowInfo } from '@temporalio/workflow';
+import '../../workflows/short-stacks';
 
 export const cancel = defineUpdate('cancel');
 
