@@ -38,8 +38,8 @@ function waiting(queues: Queue[]): Concern[] {
       story:
         workers.length === 0
           ? 'No worker is taking runs from this queue.'
-          : 'It has workers, but runs have waited over a minute.',
-      amount: count(backlog, 'run'),
+          : 'Its workers have not kept up for over a minute.',
+      amount: `${count(backlog, 'run')} due now or soon`,
       when: `for ${span(backlogAgeMs, 1)}`,
     }));
 }

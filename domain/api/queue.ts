@@ -14,7 +14,9 @@ export const queueSchema = z.object({
   workers: z
     .array(z.object({ identity: z.string(), lastSeenAt: z.iso.datetime() }))
     .meta({ description: 'Workers that have polled of late.' }),
-  backlog: z.int().meta({ description: 'About how many runs wait for a worker.' }),
+  backlog: z
+    .int()
+    .meta({ description: 'About how many runs wait for a worker. Some may be due only within 15 minutes.' }),
   backlogAgeMs: z.int().meta({ description: 'About how long the oldest has waited.' }),
 });
 export type Queue = z.infer<typeof queueSchema>;
