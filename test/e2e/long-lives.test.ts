@@ -117,7 +117,9 @@ test('a job sleeps for 30 days and then runs once', async () => {
 
   await skipTo(now + 30 * DAY_MS - HOUR_MS);
   expectOnTime('renewal', []);
-  expect(await job.result()).toMatchObject({ state: 'SUCCEEDED' });
+  // Awaiting the result would let time run on freely, to where this server ends the tenant's workflow.
+  await skipTo(now + 30 * DAY_MS + HOUR_MS);
+  expect((await job.describe()).status.name).toBe('COMPLETED');
   expectOnTime('renewal', [new Date(now + 30 * DAY_MS).toISOString()]);
 });
 
