@@ -19,12 +19,12 @@ const DEFAULT = {
   herd,
   python,
   'big-herd': bigHerd,
-  'job-herd': jobHerd,
   jobs,
   api,
 };
 /** Each mostly waits, for minutes. */
 const SLOW = {
+  'job-herd': jobHerd,
   'three-herds': threeHerds,
   sustained,
   basics,
@@ -72,7 +72,7 @@ void new Command('npm run bench --')
     new Argument('[cases...]', `default: ${Object.keys(DEFAULT).join(', ')}`).choices(Object.keys(CASES)),
   )
   .option('--slow', `run ${Object.keys(SLOW).join(', ')}`)
-  .option('--large', 'run large: a herd of 20,000, then 50,000 schedules, in about 45 minutes')
+  .option('--large', 'run large: a herd of 20,000, then 50,000 schedules, in about 50 minutes')
   .addOption(
     new Option('--peer <version>', 'of built-in Schedules, unless `herd` has chosen; `sustained` tries both')
       .choices(['V1', 'V2'])

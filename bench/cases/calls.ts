@@ -5,7 +5,7 @@ import { type Rig, withRig } from '../rig';
 
 const HOUR_MS = 3_600_000;
 
-const JOB_ROUNDS = 8;
+const JOB_ROUNDS = 7;
 const WARM_UP_ROUNDS = 3;
 const JOBS_A_ROUND = 400;
 
