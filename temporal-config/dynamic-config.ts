@@ -74,21 +74,11 @@ const RECOMMENDED_SETTINGS: Record<string, Setting> = {
   },
 };
 
-function recommendedDynamicConfig(): DynamicConfig {
+export function recommendedDynamicConfig(): DynamicConfig {
   return Object.fromEntries(Object.entries(RECOMMENDED_SETTINGS).map(([name, { value }]) => [name, value]));
 }
 
-/** With what suits one shard. On a cluster's many, the checkpoints would cost more than they save. */
-export function embeddedDynamicConfig(): DynamicConfig {
-  const settings = recommendedDynamicConfig();
-  for (const queue of ['transfer', 'timer', 'visibility']) {
-    // Each read of a queue copies every task that it has seen since its last checkpoint, by default 30 s ago.
-    settings[`history.${queue}ProcessorUpdateAckInterval`] = '2s';
-  }
-  return settings;
-}
-
-/** The recommended settings as the file that a cluster reads, with `overrides` laid over them. */
+/** The same settings as the file that a cluster reads, with `overrides` laid over them. */
 export function dynamicConfigFile(overrides: DynamicConfig = {}): string {
   const entries = Object.entries({ ...recommendedDynamicConfig(), ...overrides }).map(([name, value]) => {
     const reason = name in overrides ? '' : `# ${RECOMMENDED_SETTINGS[name]?.reason}\n`;
