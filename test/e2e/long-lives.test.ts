@@ -119,7 +119,9 @@ test('a job sleeps for 30 days and then runs once', async () => {
   expectOnTime('renewal', []);
   // Awaiting the result would let time run on freely, to where this server ends the tenant's workflow.
   await skipTo(now + 30 * DAY_MS + HOUR_MS);
-  expect((await job.describe()).status.name).toBe('COMPLETED');
+  const completed = (await job.fetchHistory()).events!.at(-1)!.workflowExecutionCompletedEventAttributes;
+  const result = JSON.parse(Buffer.from(completed!.result!.payloads![0]!.data!).toString());
+  expect(result).toMatchObject({ state: 'SUCCEEDED' });
   expectOnTime('renewal', [new Date(now + 30 * DAY_MS).toISOString()]);
 });
 
