@@ -46,11 +46,12 @@ function measure(report: Report, size: number): Promise<Figures> {
       percentile(await inParallel(Array<string>(5).fill(path), read, 1), 0.5);
     const readsMs = await inParallel(READS, medianMs, 1);
     report.progress(`reads, ms: ${readsMs.map(Math.round).join(', ')}`);
-    report.progress(`memory, MB: ${Math.round(residentMb([stack.worker.pid]))}`);
+    const platformMb = residentMb([stack.worker.pid]);
+    report.progress(`memory, MB: ${Math.round(platformMb)}`);
     return {
       herd,
       readsMs,
-      platformMb: residentMb([stack.worker.pid]),
+      platformMb,
       serverMb: residentMb([stack.temporal.pid]),
     };
   });
