@@ -30,6 +30,10 @@ export class HerdHold {
   private readonly held = new Set<() => unknown>();
   private shortOfSlotsUntil = -Infinity;
 
+  get isHolding(): boolean {
+    return this.held.size > 0;
+  }
+
   noteDelivery(lagMs: number): void {
     if (lagMs < LATE_MS) return;
     this.deliveredAts[this.oldest] = performance.now();

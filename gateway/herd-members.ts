@@ -29,8 +29,9 @@ export function joinHerd(
   const { opensAt, closesAt = Infinity } = handOffOf(task.activityId ?? '').gate;
   const lagMs = epochMs(task.startedTime) - opensAt;
   limits.herd.noteDelivery(lagMs);
-  herds.noteDelivery(opensAt, lagMs);
-  return { queue, holdUntilAt: Math.min(safeUntilAt, (opensAt + closesAt) / 2, opensAt + HOLDS_END_MS) };
+  herds.noteProgress(opensAt, lagMs);
+  const holdUntilAt = Math.min(safeUntilAt, (opensAt + closesAt) / 2, opensAt + HOLDS_END_MS);
+  return { queue, opensAt, holdUntilAt };
 }
 
 /**
@@ -52,13 +53,19 @@ export function noteParked(call: Call, task: Task, opensAt: number): void {
   }
 }
 
-/** Stores a completion without getting in the way of its herd. */
+/**
+ * Stores a completion without getting in the way of its herd. The herd drains until those that waited are stored:
+ * behind the ends of its runs they would outstay their hold, and then crowd other tenants out of the store.
+ */
 export function completeInTurn(
-  { limits }: Call,
+  { limits, herds }: Call,
   { herd }: Ticket,
   complete: () => Promise<unknown>,
 ): Promise<unknown> {
   if (!herd) return limits.write(complete);
   const isPolled = (): boolean => limits.bucket.pollsOn(herd.queue) > 0;
-  return limits.herd.send({ ...herd, isPolled }, () => limits.write(complete));
+  return limits.herd.send({ ...herd, isPolled }, () => {
+    if (limits.herd.isHolding) herds.noteProgress(herd.opensAt, Date.now() - herd.opensAt);
+    return limits.write(complete);
+  });
 }

@@ -35,7 +35,8 @@ export class Herds {
     return crowd.size < HERD_SIZE ? [] : crowd.firstIds.splice(0);
   }
 
-  noteDelivery(opensAt: number, lagMs: number): void {
+  /** A run has been delivered, or its completion stored with more waiting. */
+  noteProgress(opensAt: number, lagMs: number): void {
     const size = this.parked.get(secondOf(opensAt))?.size ?? 0;
     const { minMs, eachMs, maxMs } = LAG_ALLOWED;
     if (size >= HERD_SIZE && lagMs < Math.min(Math.max(minMs, size * eachMs), maxMs))

@@ -9,8 +9,8 @@ const MAC_BYTES = 32;
 export interface Ticket extends Stamp {
   /** Temporal's own token, which is unsigned and names no queue. */
   token: Uint8Array;
-  /** For a parked run: until when its completion may wait for a herd. */
-  herd?: { queue: string; holdUntilAt: number };
+  /** For a parked run: its instant, and until when its completion may wait for a herd. */
+  herd?: { queue: string; opensAt: number; holdUntilAt: number };
 }
 
 function macOf(secret: string, tenantId: string, body: Buffer): Buffer {

@@ -23,6 +23,11 @@ const RECOMMENDED_SETTINGS: Record<string, Setting> = {
     value: 100,
     reason: 'At the default of 20 reads a second, a due timer can wait 50 ms to be read.',
   },
+  'history.queueReaderStuckCriticalAttempts': {
+    value: 0,
+    reason:
+      'Three reads of timers in one second pass for a stuck reader, and then every read costs a write. Zero turns that off.',
+  },
   'history.transferProcessorMaxPollRPS': {
     value: 100,
     reason: 'Every task passes through this queue, and at the default each can wait 50 ms to be read.',

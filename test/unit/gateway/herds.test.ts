@@ -22,7 +22,7 @@ test.each([
 ])('a delivery of %s', (_what, size, lagMs, isDraining) => {
   const herds = new Herds();
   park(herds, size, 1000);
-  herds.noteDelivery(1000, lagMs);
+  herds.noteProgress(1000, lagMs);
   jest.advanceTimersByTime(900);
   expect(herds.isDraining()).toBe(isDraining);
   jest.advanceTimersByTime(100);
