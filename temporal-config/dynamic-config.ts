@@ -79,11 +79,26 @@ const RECOMMENDED_SETTINGS: Record<string, Setting> = {
   },
 };
 
-export function recommendedDynamicConfig(): DynamicConfig {
+function recommendedDynamicConfig(): DynamicConfig {
   return Object.fromEntries(Object.entries(RECOMMENDED_SETTINGS).map(([name, { value }]) => [name, value]));
 }
 
-/** The same settings as the file that a cluster reads, with `overrides` laid over them. */
+/** With what suits one shard that serves one namespace. */
+export function embeddedDynamicConfig(): DynamicConfig {
+  return {
+    ...recommendedDynamicConfig(),
+    // Each new task makes a queue go through all that it has seen since its last checkpoint, by default 30 s ago.
+    'history.transferProcessorUpdateAckInterval': '1s',
+    'history.timerProcessorUpdateAckInterval': '1s',
+    'history.visibilityProcessorUpdateAckInterval': '2s',
+    // At a checkpoint, a namespace with this many tasks pending gives way to others. There are none.
+    'history.queueMoveGroupTaskCountBase': 1_000_000,
+    // A delivery reads an event of its run, and the default of 512 KiB holds those of a few hundred runs.
+    'history.eventsCacheMaxSizeBytes': 64 * 1024 * 1024,
+  };
+}
+
+/** The recommended settings as the file that a cluster reads, with `overrides` laid over them. */
 export function dynamicConfigFile(overrides: DynamicConfig = {}): string {
   const entries = Object.entries({ ...recommendedDynamicConfig(), ...overrides }).map(([name, value]) => {
     const reason = name in overrides ? '' : `# ${RECOMMENDED_SETTINGS[name]?.reason}\n`;

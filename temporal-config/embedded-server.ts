@@ -4,7 +4,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DynamicConfig, recommendedDynamicConfig } from './dynamic-config';
+import { type DynamicConfig, embeddedDynamicConfig } from './dynamic-config';
 import { withFileLock } from './file-lock';
 import type { Log } from './log';
 import { checkPortFree } from './ports';
@@ -90,7 +90,7 @@ export async function startEmbeddedServer(options: EmbeddedServerOptions): Promi
 }
 
 function serverArguments({ dataDir, port, uiPort, dynamicConfig }: EmbeddedServerOptions): string[] {
-  const settings = Object.entries({ ...recommendedDynamicConfig(), ...dynamicConfig });
+  const settings = Object.entries({ ...embeddedDynamicConfig(), ...dynamicConfig });
   return [
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)],
     ...['--db-filename', join(dataDir, 'temporal.db'), '--log-level', 'error'],

@@ -12,13 +12,15 @@ import { countAdmitted } from './timeline';
 const MIN_CONFIRM_MS = 20_000;
 const MAX_CONFIRM_MS = 180_000;
 
-/** The next fire is due, or the misfire window is over. */
-function limitsOf(state: ScheduleState, fireAt: number): { dueAt: number; staleAt: number } {
+/** A fire is stale when the next is due, or the misfire window is over. The last fire has no gap to a next. */
+function limitsOf(state: ScheduleState, fireAt: number): { dueAt: number; staleAt: number; gapMs: number } {
   const offset = offsetMs(state);
   const windowEndAt = fireAt + durationMs(current(state).definition.misfire.window);
+  const nextAt = fireAfter(state, fireAt);
   return {
     dueAt: fireAt + offset,
-    staleAt: Math.min(fireAfter(state, fireAt) ?? Infinity, windowEndAt) + offset,
+    staleAt: Math.min(nextAt ?? Infinity, windowEndAt) + offset,
+    gapMs: (nextAt ?? fireAt) - fireAt,
   };
 }
 
@@ -93,8 +95,7 @@ export function stageNext(plan: Plan): void {
   const { state, now } = plan;
   const fireAt = pendingFireAt(state);
   if (state.staged || fireAt === undefined) return;
-  const { dueAt, staleAt } = limitsOf(state, fireAt);
-  const gapMs = (fireAfter(state, fireAt) ?? fireAt) - fireAt;
+  const { dueAt, staleAt, gapMs } = limitsOf(state, fireAt);
   const stageAt = isCertain(state) ? dueAt - leadMs(keyOf(state), gapMs) : dueAt;
   if (now < stageAt || now >= dueAt) return wakeBy(plan, stageAt);
 

@@ -8,6 +8,10 @@ history.timerProcessorMaxTimeShift:
 history.timerProcessorMaxPollRPS:
   - value: 100
 
+# Three reads of timers in one second pass for a stuck reader, and then every read costs a write. Zero turns that off.
+history.queueReaderStuckCriticalAttempts:
+  - value: 0
+
 # Every task passes through this queue, and at the default each can wait 50 ms to be read.
 history.transferProcessorMaxPollRPS:
   - value: 100
