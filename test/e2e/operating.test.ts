@@ -3,6 +3,7 @@ import { caller } from '../support/http';
 import { scrape } from '../support/metrics';
 import type { Part } from '../support/part';
 import { type Env, neverlost } from '../support/program';
+import { rawGateway } from '../support/raw-gateway';
 import { Stack } from '../support/stack';
 import { newTenant, type TestTenant } from '../support/tenant';
 import { until } from '../support/until';
@@ -129,6 +130,20 @@ describe('with each role in a process of its own', () => {
         .split('\n')
         .filter((line) => hidden.some((text) => line.includes(text))),
     ).toEqual([]);
+  });
+
+  test('one poll parks many runs, and Node warns of no leak in the log', async () => {
+    const jobs = Array.from({ length: 20 }, (_, n) => ({
+      id: `parked-${n}`,
+      delay: '11s',
+      handler: 'succeed',
+      queue: 'parking',
+    }));
+    await tenant.post('/v1/jobs', { jobs });
+    const worker = rawGateway(stack.gatewayAddress, tenant.key);
+    const { run } = await worker.take('parking').finally(worker.close);
+    expect(run.jobId).toMatch(/^parked-/);
+    expect(stack.logs().match(/.*MaxListeners.*/g)).toBeNull();
   });
 
   test('doctor passes them, and finds a process with another secret or one that is down', async () => {
