@@ -105,5 +105,6 @@ export const sustained: Case = async ({ report }) => {
   while (!ours.isOver || !V2.isOver) for (const search of both) await search.step();
   const better = new Search(report, 'V1', finelyAbove(V2.held), V2.held);
   while (!better.isOver) await better.step();
+  if (better.held === 0) throw new Error('The peer held no rate on this machine, so there is no ratio');
   report.share('Recurring runs a second, held for three minutes', ours.held, better.held, { atLeast: 0.7 });
 };
