@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Schedule } from '../../domain/api/schedule';
 import { MISFIRE_POLICIES, OVERLAPS } from '../../domain/schedule-definition';
+import { lastLinesOf } from '../support/program';
 import { Random } from '../support/random';
 import type { Stack } from '../support/stack';
 import { newTenant } from '../support/tenant';
@@ -102,7 +103,9 @@ export class Chaos {
         log(`fault ${(struck += 1)}: ${signal} ${part.name}, ${downMs} ms`);
       await Promise.all(faults.map(inflict));
       const dead = [...this.stack.parts, ...workers].filter(({ pid }) => pid === undefined);
-      this.violations.push(...dead.map(({ name }) => `${name} ended by itself, by fault ${struck}`));
+      this.violations.push(
+        ...dead.map(({ name }) => `${name} ended by itself, by fault ${struck}:\n${lastLinesOf(name)}`),
+      );
       await Promise.all(dead.map((part) => part.start()));
     }
   }

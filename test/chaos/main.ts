@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Command, InvalidArgumentError } from 'commander';
-import { recentLines } from '../support/program';
+import { lastLinesOf } from '../support/program';
 import { Stack } from '../support/stack';
 import { Chaos } from './chaos';
 
@@ -41,12 +41,8 @@ async function main(): Promise<void> {
     );
     await once(process, 'SIGINT');
   } catch (error) {
-    console.error(
-      recentLines
-        .slice(-40)
-        .map(({ text }) => text)
-        .join('\n'),
-    );
+    for (const { name, pid } of stack.parts)
+      console.error(`${name} is ${pid === undefined ? 'down' : 'up'}:\n${lastLinesOf(name)}`);
     throw error;
   } finally {
     await stack.close();

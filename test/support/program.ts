@@ -20,6 +20,11 @@ export function keepLine(name: string, line: string): void {
   if (recentLines.push({ at: Date.now(), text: `[${name}] ${line}` }) > 2000) recentLines.splice(0, 1000);
 }
 
+export function lastLinesOf(name: string): string {
+  const own = recentLines.map(({ text }) => text).filter((text) => text.startsWith(`[${name}] `));
+  return own.slice(-25).join('\n');
+}
+
 /** A child process in its own process group, whose output is kept. It dies with this process. */
 export class Program {
   /** Standard output and standard error, together. */
