@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { NativeConnection, type Worker, type WorkerOptions } from '@temporalio/worker';
 import type { TemporalTarget } from '../temporal-config/connection';
 import { MEMO_WARN_BYTES } from '../temporal-config/dynamic-config';
 import type { Log } from '../temporal-config/log';
@@ -10,6 +10,7 @@ import { PLATFORM_QUEUE } from '../temporal-config/names';
 import { returnFromOutage } from './outages';
 import { sinksWith } from './sinks';
 import { TaskSlots } from './task-slots';
+import { UntimedWorker } from './untimed-worker';
 
 const PARENT_DIR = join(__dirname, '..');
 /** The build writes it. This module runs both from dist/ and, in tests and benchmarks, from source. */
@@ -104,7 +105,7 @@ async function runWorker({
     payloadLimits: { memoWarnSize: MEMO_WARN_BYTES },
   });
   const slots = new TaskSlots(isHerdDraining);
-  const worker = await Worker.create({
+  const worker = await UntimedWorker.create({
     ...TUNING,
     tuner: {
       workflowTaskSlotSupplier: slots,

@@ -1,8 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
-import { bundleWorkflowCode, DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { bundleWorkflowCode, DefaultLogger, NativeConnection, Runtime } from '@temporalio/worker';
 import { TUNING, UNCOMPRESSED } from '../../workers/platform-worker';
 import { HEAP_GROWTH } from '../../workers/runtime';
 import { WORKFLOW_SLOTS } from '../../workers/task-slots';
+import { UntimedWorker } from '../../workers/untimed-worker';
 
 /** The peer's workflow worker, built and tuned as the platform's is. */
 async function main([address = '', taskQueue = '']: string[]): Promise<void> {
@@ -10,7 +11,7 @@ async function main([address = '', taskQueue = '']: string[]): Promise<void> {
   const logger = new DefaultLogger('WARN');
   Runtime.install({ logger });
   const workflowsPath = require.resolve('./workflows.ts');
-  const worker = await Worker.create({
+  const worker = await UntimedWorker.create({
     ...TUNING,
     maxConcurrentWorkflowTaskExecutions: WORKFLOW_SLOTS,
     connection: await NativeConnection.connect({ address, ...UNCOMPRESSED }),
