@@ -16,7 +16,7 @@ import { type Contender, type Rig, withRig } from './rig';
 
 /** Time allowed to make each one, and to be at rest again, before the instant. */
 export const SET_UP_MS = {
-  schedules: { neverlost: 50, V1: 14, V2: 22 },
+  schedules: { neverlost: 60, V1: 14, V2: 22 },
   jobs: { neverlost: 24, V1: 6, V2: 6 },
 };
 /** On one machine, PostgreSQL and a whole server cost more than the embedded one. */
