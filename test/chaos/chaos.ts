@@ -31,6 +31,7 @@ export interface ChaosReport extends Summary {
   writes: number;
   /** Those that got no answer at first. */
   repeatedWrites: number;
+  slowestCallMs: number;
 }
 
 /** Schedules, jobs and their changes on a running stack, while its processes and the tenants' are killed and frozen. */
@@ -60,7 +61,13 @@ export class Chaos {
       if (summary.firesReachingHandler < summary.fires / 2)
         violations.push('under half of the fires reached a handler');
       const total = (field: 'writes' | 'repeatedWrites') => teams.reduce((sum, team) => sum + team[field], 0);
-      return { ...summary, writes: total('writes'), repeatedWrites: total('repeatedWrites'), violations };
+      return {
+        ...summary,
+        writes: total('writes'),
+        repeatedWrites: total('repeatedWrites'),
+        slowestCallMs: Math.max(...teams.map((team) => team.slowestCallMs)),
+        violations,
+      };
     } finally {
       await Promise.all(teams.map(({ worker }) => worker.kill()));
     }
@@ -101,6 +108,7 @@ export class Chaos {
       await sleep(calmMs);
       for (const { signal, part, downMs } of faults)
         log(`fault ${(struck += 1)}: ${signal} ${part.name}, ${downMs} ms`);
+      for (const team of this.teams) team.lastFaultAt = Date.now();
       await Promise.all(faults.map(inflict));
       const dead = [...this.stack.parts, ...workers].filter(({ pid }) => pid === undefined);
       this.violations.push(

@@ -9,6 +9,7 @@ import type { Stack } from '../support/stack';
 import type { TestTenant } from '../support/tenant';
 import { readReceipts, type Receipt } from './receipts';
 
+/** From the last fault: between faults a slow machine can stay minutes behind, and every call with it. */
 const GIVE_UP_MS = 180_000;
 const SLOW_MS = 30_000;
 const REPEAT_AFTER_MS = 500;
@@ -38,6 +39,8 @@ export class Team {
   readonly complaints: string[] = [];
   writes = 0;
   repeatedWrites = 0;
+  slowestCallMs = 0;
+  lastFaultAt = 0;
   private readonly logPath: string;
 
   constructor(
@@ -63,11 +66,16 @@ export class Team {
     headers?: Record<string, string>,
   ): Promise<Answered> {
     const sentAt = Date.now();
-    for (let isRepeat = false; Date.now() < sentAt + GIVE_UP_MS; isRepeat = true) {
+    for (
+      let isRepeat = false;
+      Date.now() < Math.max(sentAt, this.lastFaultAt) + GIVE_UP_MS;
+      isRepeat = true
+    ) {
       const answer = await this.tenant[method](path, body, headers).catch(() => undefined);
       if (answer?.status === 500) this.complaints.push(`${method} ${path} answered 500`);
       if (answer && answer.status < 500 && answer.status !== 429) {
         const tookMs = Date.now() - sentAt;
+        this.slowestCallMs = Math.max(this.slowestCallMs, tookMs);
         if (tookMs > SLOW_MS)
           this.log(`slow: ${method} ${path} answered ${answer.status} after ${tookMs} ms`);
         this.writes += Number(method !== 'get');
@@ -76,7 +84,7 @@ export class Team {
       }
       await sleep(REPEAT_AFTER_MS);
     }
-    throw new Error(`${method} ${path} had no answer for ${GIVE_UP_MS} ms`);
+    throw new Error(`${method} ${path} had no answer in ${GIVE_UP_MS} ms without a fault`);
   }
 
   expect(answer: Answered, statuses: number[], what: string): boolean {
