@@ -14,20 +14,19 @@ import { Handler, type Language, type Tally, tally } from './receipts';
 import type { Report } from './report';
 import { type Contender, type Rig, withRig } from './rig';
 
-/** Time allowed to make each one, and to be at rest again, before the instant. */
-export const SET_UP_MS = {
-  schedules: { neverlost: 60, V1: 14, V2: 22 },
-  jobs: { neverlost: 24, V1: 6, V2: 6 },
+/** Time allowed to make each one and be at rest again, as a multiple of a warm-up job's CPU: machines and stores differ. */
+const SET_UP = {
+  schedules: { neverlost: 1.4, V1: 0.45, V2: 0.5 },
+  jobs: { neverlost: 0.6, V1: 0.15, V2: 0.15 },
 };
-/** On one machine, PostgreSQL and a whole server cost more than the embedded one. */
-const CLUSTER_SLOWER = 1.5;
+type Kind = keyof typeof SET_UP;
 const REST_MS = 4000;
 const WARM_UP_JOBS = 300;
 const PROGRESS_EVERY = 2500;
 
 export interface HerdOptions {
   size: number;
-  kind?: 'schedules' | 'jobs';
+  kind?: Kind;
   language?: Language;
   /** Another tenant's one-second `ALLOW` schedule runs all the while. */
   withBystander?: boolean;
@@ -77,8 +76,13 @@ async function untilRunsHaveClosed({ stack }: Rig, at: number, size: number): Pr
     await sleepUntil(Date.now() + Math.max(1000, size / 2));
 }
 
-/** A real herd meets workers that have been running, not code that has yet to be compiled. */
-export async function warmUp({ side, settled }: Rig, handler: Handler): Promise<void> {
+/**
+ * A real herd meets workers that have been running, not code that has yet to be compiled.
+ * Returns the time to allow, on this rig, for making one of a kind.
+ */
+export async function warmUp(rig: Rig, handler: Handler, kind: Kind): Promise<number> {
+  const { contender, side, pids, settled } = rig;
+  const cpuBefore = cpuMs(pids());
   await side.addJobs(
     range(WARM_UP_JOBS).map((index) => `warm-${index}`),
     Date.now(),
@@ -86,16 +90,16 @@ export async function warmUp({ side, settled }: Rig, handler: Handler): Promise<
   await handler.collect(WARM_UP_JOBS, () => true);
   await settled();
   handler.receipts().length = 0;
+  return (SET_UP[kind][contender] * (cpuMs(pids()) - cpuBefore)) / WARM_UP_JOBS;
 }
 
 export async function herdOn(report: Report, rig: Rig, options: HerdOptions): Promise<HerdResult> {
   const { size, kind = 'schedules', language, withBystander } = options;
   const { contender, stack, tenant, side, pids } = rig;
   const handler = await Handler.start(stack, tenant.key, language);
-  await warmUp(rig, handler);
+  const eachMs = await warmUp(rig, handler, kind);
   const transitionsBefore = await stateTransitions(stack.client);
   const ids = range(size).map((index) => `herd-${index}`);
-  const eachMs = SET_UP_MS[kind][contender] * (stack.cluster ? CLUSTER_SLOWER : 1);
   const at = wholeSecondIn(size * eachMs + REST_MS);
   const stopBystander = withBystander ? await startBystander(rig, at) : undefined;
   report.progress(`${contender}: making ${size} ${kind}, due in ${Math.round((at - Date.now()) / 1000)} s`);

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { anyOf, countExecutions, where } from '../../temporal-config/visibility';
 import type { Case } from '../bench-case';
 import { cpuMs } from '../cost';
-import { SET_UP_MS, warmUp } from '../herd';
+import { warmUp } from '../herd';
 import { inParallel, range, sleepUntil, wholeSecondIn } from '../load';
 import { Handler, percentile, tally } from '../receipts';
 import type { Report } from '../report';
@@ -28,7 +28,7 @@ function hold(report: Report, contender: Contender, perSecond: number, forMs: nu
   return withRig(contender, async (rig) => {
     const { stack, tenant, side, pids } = rig;
     const handler = await Handler.start(stack, tenant.key);
-    await warmUp(rig, handler);
+    const eachMs = await warmUp(rig, handler, 'schedules');
     const ended = (): Promise<number> =>
       countExecutions(stack.client, [
         anyOf([where('WorkflowType', '=', 'bare'), where('state', '=', 'SUCCEEDED')]),
@@ -36,7 +36,7 @@ function hold(report: Report, contender: Contender, perSecond: number, forMs: nu
       ]);
     const endedBefore = await ended();
     const size = (perSecond * EVERY_MS) / 1000;
-    const startAt = wholeSecondIn(size * SET_UP_MS.schedules[contender] + 5000);
+    const startAt = wholeSecondIn(size * eachMs + 5000);
     const firstAt = (index: number): number => startAt + (index % (EVERY_MS / 1000)) * 1000;
     await inParallel(range(size), (index) =>
       side.saveSchedule(`s-${index}`, { at: firstAt(index), everyMs: EVERY_MS }),
