@@ -16,8 +16,8 @@ import { type Contender, type Rig, withRig } from './rig';
 
 /** Time allowed to make each one and be at rest again, as a multiple of a warm-up job's CPU: machines and stores differ. */
 const SET_UP = {
-  schedules: { neverlost: 1.4, V1: 0.45, V2: 0.5 },
-  jobs: { neverlost: 0.6, V1: 0.15, V2: 0.15 },
+  schedules: { neverlost: 1.8, V1: 0.5, V2: 0.6 },
+  jobs: { neverlost: 0.8, V1: 0.2, V2: 0.2 },
 };
 type Kind = keyof typeof SET_UP;
 const REST_MS = 4000;
