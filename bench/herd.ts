@@ -9,7 +9,7 @@ import {
 } from '../temporal-config/visibility';
 import { newTenant } from '../test/support/tenant';
 import { cpuMs, stateTransitions } from './cost';
-import { inParallel, ok, range, sleepUntil, wholeSecondIn } from './load';
+import { assertMadeBefore, inParallel, ok, range, sleepUntil, wholeSecondIn } from './load';
 import { Handler, type Language, type Tally, tally } from './receipts';
 import type { Report } from './report';
 import { type Contender, type Rig, withRig } from './rig';
@@ -114,8 +114,7 @@ export async function herdOn(report: Report, rig: Rig, options: HerdOptions): Pr
     });
   }
   report.progress(`${contender}: made, with ${Math.round((at - Date.now()) / 1000)} s to spare`);
-  if (Date.now() > at - 1000)
-    throw new Error('This machine was too slow to make the herd before its instant');
+  assertMadeBefore(at);
 
   await sleepUntil(at);
   await handler.collect(size, () => true);

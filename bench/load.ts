@@ -50,6 +50,11 @@ export function wholeSecondIn(ms: number): number {
   return Math.ceil((Date.now() + ms) / 1000) * 1000;
 }
 
+/** A schedule made after its first instant skips that fire, which would pass for a lost run. */
+export function assertMadeBefore(at: number): void {
+  if (Date.now() > at - 1000) throw new Error('This machine was too slow to make the load before it was due');
+}
+
 export function iso(at: number): string {
   return new Date(at).toISOString();
 }

@@ -13,6 +13,11 @@ function figure(value: number): string {
   );
 }
 
+/** A side that lost runs is infinitely late, and any figure would meet its target beside that. */
+function ratio(over: number, under: number): number {
+  return Number.isFinite(over) && Number.isFinite(under) ? over / under : NaN;
+}
+
 /** The figures of one run, as a Markdown table. */
 export class Report {
   readonly curves: Record<string, Record<string, number[]>> = {};
@@ -31,12 +36,14 @@ export class Report {
 
   /** A figure beside the one that it is held against. The target is for `ours / other`. */
   share(name: string, ours: number, other: number, target?: Target): void {
-    this.add([name, figure(ours), figure(other), `${figure(ours / other)}×`], ours / other, target);
+    const share = ratio(ours, other);
+    this.add([name, figure(ours), figure(other), `${figure(share)}×`], share, target);
   }
 
   /** The same where less is better. The target is for `other / ours`. */
   gain(name: string, ours: number, other: number, target?: Target): void {
-    this.add([name, figure(ours), figure(other), `${figure(other / ours)}× lower`], other / ours, target);
+    const gain = ratio(other, ours);
+    this.add([name, figure(ours), figure(other), `${figure(gain)}× lower`], gain, target);
   }
 
   faults(name: string, ours: Tally, other?: Tally): void {

@@ -1,7 +1,7 @@
 import { defaultStore } from '../../test/support/stack';
 import type { Bench, Case } from '../bench-case';
 import { type HerdOptions, type HerdResult, measureHerd } from '../herd';
-import { inParallel, range, sleepUntil } from '../load';
+import { assertMadeBefore, inParallel, range, sleepUntil } from '../load';
 import { Handler, tally } from '../receipts';
 import { withRig } from '../rig';
 import { neverlostSide } from '../sides';
@@ -71,7 +71,7 @@ export const threeHerds: Case = ({ report, peer }) =>
   withRig(peer, async ({ stack, tenant, side }) => {
     const size = 300;
     const handler = await Handler.start(stack, tenant.key);
-    const firstAt = Math.ceil((Date.now() + 25_000) / MINUTE_MS) * MINUTE_MS;
+    const firstAt = Math.ceil((Date.now() + 45_000) / MINUTE_MS) * MINUTE_MS;
     const peerFirstAt = firstAt + MINUTE_MS / 2;
     await inParallel(range(size), (index) =>
       neverlostSide(tenant).saveSchedule(`ours-${index}`, { at: firstAt, everyMs: MINUTE_MS }),
@@ -79,6 +79,7 @@ export const threeHerds: Case = ({ report, peer }) =>
     await inParallel(range(size), (index) =>
       side.saveSchedule(`peer-${index}`, { at: peerFirstAt, everyMs: MINUTE_MS }),
     );
+    assertMadeBefore(firstAt);
     for (const minute of range(3)) {
       const herdAt = async (at: number): Promise<ReturnType<typeof tally>> => {
         await sleepUntil(at);

@@ -7,7 +7,8 @@ import { calendarOf } from '../../domain/calendar/calendar';
 import { jsonBytes } from '../../domain/payload';
 import { scheduleState } from '../../workflows/messages/schedule';
 import type { Case } from '../bench-case';
-import { inParallel, iso, ok, range, sleepUntil, wholeSecondIn } from '../load';
+import { warmUp } from '../herd';
+import { assertMadeBefore, inParallel, iso, ok, range, sleepUntil, wholeSecondIn } from '../load';
 import { Handler, type Tally, tally } from '../receipts';
 import { withRig } from '../rig';
 
@@ -16,13 +17,16 @@ const SIZE = 300;
 
 /** Everything is killed after one herd, and started again after two more were due. */
 export const outage: Case = ({ report }) =>
-  withRig('neverlost', async ({ stack, tenant, side, settled }) => {
+  withRig('neverlost', async (rig) => {
+    const { stack, tenant, side, settled } = rig;
     const handler = await Handler.start(stack, tenant.key);
+    const eachMs = await warmUp(rig, handler, 'schedules');
     // Off the minute, so that the case need not wait for one to begin.
-    const firstAt = Math.ceil(Date.now() / 1000) * 1000 + 15_000;
+    const firstAt = wholeSecondIn(SIZE * eachMs + 5000);
     await inParallel(range(SIZE), (index) =>
       side.saveSchedule(`s-${index}`, { at: firstAt, everyMs: MINUTE_MS }),
     );
+    assertMadeBefore(firstAt);
     const herd = async (minute: number): Promise<Tally> => {
       const at = firstAt + minute * MINUTE_MS;
       await sleepUntil(at);

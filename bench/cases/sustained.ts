@@ -3,7 +3,7 @@ import { anyOf, countExecutions, where } from '../../temporal-config/visibility'
 import type { Case } from '../bench-case';
 import { cpuMs } from '../cost';
 import { warmUp } from '../herd';
-import { inParallel, range, sleepUntil, wholeSecondIn } from '../load';
+import { assertMadeBefore, inParallel, range, sleepUntil, wholeSecondIn } from '../load';
 import { Handler, percentile, tally } from '../receipts';
 import type { Report } from '../report';
 import { type Contender, withRig } from '../rig';
@@ -41,7 +41,7 @@ function hold(report: Report, contender: Contender, perSecond: number, forMs: nu
     await inParallel(range(size), (index) =>
       side.saveSchedule(`s-${index}`, { at: firstAt(index), everyMs: EVERY_MS }),
     );
-    if (Date.now() > startAt) throw new Error('This machine was too slow to make the schedules in time');
+    assertMadeBefore(startAt);
     await sleepUntil(startAt);
     const cpuBefore = cpuMs(pids());
     const allowed = (0.01 * perSecond * forMs) / 1000;
