@@ -8,7 +8,7 @@ import { carry, isCheckDue, noteEnded, planCheck } from './endings';
 import { allowsOverlap, isAnchored, offsetMs, pendingFireAt } from './fires';
 import { judge } from './misfire';
 import { turnsOnOpenRuns } from './overlap';
-import { type Decision, LOOK_AGAIN_MS, type News, type Plan, wakeBy } from './plan';
+import { type Decision, LOOK_AGAIN_MS, lookAgain, type News, type Plan, wakeBy } from './plan';
 import { answerRepeat, applyRunCommand, overlapOfRequest } from './run-request';
 import { headerOf } from './snapshot';
 import { confirmAt, settleStaged, stageNext } from './staging';
@@ -31,16 +31,16 @@ function unstages(state: ScheduleState, command: Command | undefined): boolean {
   return isChange(command) || !allowsOverlap(state);
 }
 
-function isFireDue(state: ScheduleState, now: number): boolean {
+function nextDueAt(state: ScheduleState): number {
   const fireAt = pendingFireAt(state);
-  return fireAt !== undefined && fireAt + offsetMs(state) <= now;
+  return fireAt === undefined ? Infinity : fireAt + offsetMs(state);
 }
 
 /** Whether something would now be skipped, refused or cancelled because a run is open. */
 function turnsOnBlockers(state: ScheduleState, { now, command }: News): boolean {
   if (state.deleted || state.open.length === 0) return false;
   if (command?.type === 'run' && overlapOfRequest(state, command) === 'FORBID') return true;
-  return turnsOnOpenRuns(state) && isFireDue(state, now);
+  return turnsOnOpenRuns(state) && nextDueAt(state) <= now;
 }
 
 /** A resume can judge fires, and an anchor depends on when a run ended. */
@@ -67,7 +67,7 @@ function settleDue(plan: Plan, news: News): boolean {
   if (state.staged && now >= state.staged.dueAt) return false;
   // After an outage a blocker may have ended, and only its own last task has yet to run.
   if (turnsOnBlockers(state, news) && state.open.every(({ id }) => plan.sightings[id]?.unsettled)) {
-    wakeBy(plan, now + LOOK_AGAIN_MS);
+    lookAgain(plan, nextDueAt(state));
     return false;
   }
   if (!state.staged && !state.deleted) judge(plan);
@@ -101,6 +101,9 @@ export function decide(before: ScheduleState, news: News, sightings: Plan['sight
     plan.reply = apply(plan, command);
     isSettled = settleDue(plan, { ...news, command: undefined });
   }
+
+  // A caller is waiting, however long the run has held things up.
+  if (!isSettled && command && !plan.reply) wakeBy(plan, plan.now + LOOK_AGAIN_MS);
 
   // Staging between the commands of a crowd would only be withdrawn again by the next.
   if (isSettled && !(plan.reply && news.crowded)) stageNext(plan);

@@ -61,9 +61,19 @@ export interface Plan extends Decision {
 export const MAX_OPEN_RUNS = 500;
 /** How soon to look again at a run that is about to settle something. */
 export const LOOK_AGAIN_MS = 250;
+export const MAX_LOOK_AGAIN_MS = 10_000;
 
 export function wakeBy(plan: Plan, at: number): void {
   plan.wakeAt = Math.min(plan.wakeAt ?? Infinity, at);
+}
+
+/**
+ * Waits for a run that has held up a decision since `sinceAt`. Its end is news, so only a run that goes on
+ * needs the look. Looks grow rarer, or on a busy platform they would crowd out the task that they wait for.
+ */
+export function lookAgain(plan: Plan, sinceAt: number): void {
+  const waitMs = Math.floor((plan.now - sinceAt) / 2);
+  wakeBy(plan, plan.now + Math.min(Math.max(waitMs, LOOK_AGAIN_MS), MAX_LOOK_AGAIN_MS));
 }
 
 export function send(plan: Plan, runId: string, message: RunMessage): void {

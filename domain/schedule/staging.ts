@@ -4,7 +4,7 @@ import { WITHDRAWAL_MARGIN_MS } from '../hand-off';
 import { enqueueAtOf, leadMs } from '../run/lead';
 import { allowsOverlap, current, fireAfter, keyOf, offsetMs, oneFire, pendingFireAt } from './fires';
 import { pass } from './misfire';
-import { LOOK_AGAIN_MS, MAX_OPEN_RUNS, type Plan, send, wakeBy } from './plan';
+import { lookAgain, MAX_OPEN_RUNS, type Plan, send, wakeBy } from './plan';
 import { startOf } from './starts';
 import type { ScheduleState, Staged } from './state';
 import { countAdmitted } from './timeline';
@@ -61,7 +61,8 @@ function judgeStaged(plan: Plan, staged: Staged): void {
     const hasExpired = staged.withdrawing === 'expired' || now >= (staged.expiresAt ?? Infinity);
     if (hasExpired) withdraw(plan, staged, 'expired');
     // A delivered signal is not an obeyed one: the run may yet answer that it has withdrawn.
-    if (hasExpired || (staged.withdrawing && unsettled)) return wakeBy(plan, now + LOOK_AGAIN_MS);
+    if (hasExpired) return lookAgain(plan, staged.expiresAt ?? now);
+    if (staged.withdrawing && unsettled) return lookAgain(plan, staged.dueAt);
     if (staged.expiresAt !== undefined) send(plan, staged.id, { type: 'go' });
   }
   const isBehind = now >= (fireAfter(state, staged.scheduledAt) ?? Infinity) + offsetMs(state);

@@ -2,7 +2,7 @@ import { DAY_MS, MINUTE_MS } from '../../../domain/duration';
 import { nextFireAt } from '../../../domain/schedule/fires';
 import { progressOf } from '../../../domain/schedule/snapshot';
 import { putOf } from './definitions';
-import { World } from './world';
+import { type Step, World } from './world';
 
 const NOON = Date.parse('2027-01-04T12:00:00Z');
 const minute = (number: number) => NOON + number * MINUTE_MS;
@@ -159,4 +159,32 @@ test('a backfill of 10,000 fires keeps the state the size that 10 would, but for
     return JSON.stringify(world.state).replace(/\d+/g, '0');
   });
   expect(many).toBe(few);
+});
+
+describe('after an outage, a run that takes 30 s to read its withdrawal', () => {
+  function slowWorld() {
+    const stepsAt: number[] = [];
+    const onStep = ({ news }: Step) => void stepsAt.push(news.now);
+    const habits = { workMs: () => 1000, fails: () => false, lagMs: () => 0, strict: true, onStep };
+    const world = new World(NOON, 'report', habits);
+    world.ask(putOf(MINUTELY));
+    world.advance(minute(0.9));
+    habits.lagMs = () => 30_000;
+    stopUntil(world, minute(3.1));
+    stepsAt.length = 0;
+    return { world, stepsAt };
+  }
+
+  test('is looked at a few times, and the catch-up starts as soon as it has ended', () => {
+    const { world, stepsAt } = slowWorld();
+    expect(historyOf(world, minute(3.9))).toEqual(['1-3 SUCCEEDED']);
+    expect(stepsAt.filter((at) => at < minute(3.6))).toHaveLength(3);
+    expect([...world.runs.values()].find((run) => run.entry().covers)?.startedAt).toBe(minute(3.6));
+  });
+
+  test('is looked at four times a second while a command waits', () => {
+    const { world, stepsAt } = slowWorld();
+    world.ask({ type: 'pause' });
+    expect(stepsAt.filter((at) => at < minute(3.1) + 1000)).toHaveLength(4);
+  });
 });

@@ -2,7 +2,7 @@ import { durationMs } from '../../../domain/duration';
 import type { RunInput } from '../../../domain/run/input';
 import type { Definition } from '../../../domain/schedule-definition';
 import { fireAfter, offsetMs, pendingFireAt } from '../../../domain/schedule/fires';
-import { LOOK_AGAIN_MS, MAX_OPEN_RUNS } from '../../../domain/schedule/plan';
+import { LOOK_AGAIN_MS, MAX_LOOK_AGAIN_MS, MAX_OPEN_RUNS } from '../../../domain/schedule/plan';
 import type { Step, World } from './world';
 
 export function check(holds: unknown, complaint: string): asserts holds {
@@ -27,11 +27,15 @@ export function objectionTo(input: RunInput, definition: Definition, world: Worl
 }
 
 /** Whatever has to happen next, the schedule will be awake for it, and it does not wake for nothing. */
-export function checkLiveness({ news, decision }: Step): void {
+export function checkLiveness({ news, sightings, decision }: Step): void {
   const { state, starts, reply, wakeAt = Infinity } = decision;
   const { now } = news;
   check(wakeAt > now || starts.length > 0, 'it wakes at once, having started nothing');
   if (state.deleted || wakeAt <= now + LOOK_AGAIN_MS || (reply && news.crowded)) return;
+  const lateMs = now - (pendingFireAt(state) ?? Infinity) - offsetMs(state);
+  const awaitsRun = Object.values(sightings).some((seen) => seen?.unsettled) || !!state.staged?.withdrawing;
+  if (awaitsRun && (!news.command || reply) && wakeAt <= now + Math.min(lateMs / 2, MAX_LOOK_AGAIN_MS))
+    return;
 
   const { staged, open, owed, pause, backfills } = state;
   const fireAt = staged ? fireAfter(state, staged.scheduledAt) : pendingFireAt(state);

@@ -10,6 +10,7 @@ const MAX_STEPS = 20_000;
 export interface Step {
   before: ScheduleState;
   news: News;
+  sightings: Plan['sightings'];
   decision: Decision;
 }
 
@@ -135,7 +136,7 @@ export class World {
     if (decision.reply) requests.shift();
     this.reply = decision.reply ?? this.reply;
     this.carryOut(decision);
-    habits.onStep({ before, news, decision });
+    habits.onStep({ before, news, sightings, decision });
   }
 
   private carryOut({ starts, messages }: Decision): void {
