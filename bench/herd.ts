@@ -10,7 +10,7 @@ import {
 import { newTenant } from '../test/support/tenant';
 import { cpuMs, stateTransitions } from './cost';
 import { assertMadeBefore, inParallel, ok, range, sleepUntil, wholeSecondIn } from './load';
-import { Handler, type Language, type Tally, tally } from './receipts';
+import { Handler, type Language, standsFor, type Tally, tally } from './receipts';
 import type { Report } from './report';
 import { type Contender, type Rig, withRig } from './rig';
 
@@ -57,9 +57,7 @@ async function startBystander({ stack }: Rig, fromAt: number): Promise<(toAt: nu
     await ok(tenant.delete('/v1/schedules/tick'));
     const lags = range(Math.floor((toAt - fromAt) / 1000)).map((second) => {
       const at = fromAt + second * 1000;
-      const run = handler
-        .receipts()
-        .find(({ scheduledAt, covers }) => at <= scheduledAt && at > scheduledAt - covers * 1000);
+      const run = handler.receipts().find((receipt) => standsFor(receipt, at, 1000));
       return (run?.receivedAt ?? Infinity) - at;
     });
     return Math.max(...lags);

@@ -10,6 +10,11 @@ export interface Receipt {
   covers: number;
 }
 
+/** Whether a run of a schedule that fires `everyMs` is that of the fire `at`, alone or merged with others. */
+export function standsFor({ scheduledAt, covers }: Receipt, at: number, everyMs: number): boolean {
+  return at <= scheduledAt && at > scheduledAt - covers * everyMs;
+}
+
 export type Language = 'typescript' | 'python';
 
 /** A tenant's worker in a process of its own, and what its handler has received. */

@@ -9,7 +9,7 @@ import { scheduleState } from '../../workflows/messages/schedule';
 import type { Case } from '../bench-case';
 import { warmUp } from '../herd';
 import { assertMadeBefore, inParallel, iso, ok, range, sleepUntil, wholeSecondIn } from '../load';
-import { Handler, type Tally, tally } from '../receipts';
+import { Handler, standsFor, type Tally, tally } from '../receipts';
 import { withRig } from '../rig';
 
 const MINUTE_MS = 60_000;
@@ -30,7 +30,12 @@ export const outage: Case = ({ report }) =>
     const herd = async (minute: number): Promise<Tally> => {
       const at = firstAt + minute * MINUTE_MS;
       await sleepUntil(at);
-      return tally(await handler.collect(SIZE, ({ scheduledAt }) => scheduledAt === at), SIZE);
+      // A fire that was merged into a later one is late, not lost.
+      const runs = await handler.collect(SIZE, (run) => standsFor(run, at, MINUTE_MS));
+      return tally(
+        runs.map((run) => ({ ...run, scheduledAt: at })),
+        SIZE,
+      );
     };
     const before = await herd(0);
     await sleepUntil(Date.now() + 3000);
@@ -42,7 +47,11 @@ export const outage: Case = ({ report }) =>
     await sleepUntil(restartAt);
     await stack.startAll();
     const catchUp = await herd(2);
-    const merged = handler.receipts().filter(({ covers }) => covers === 2).length;
+    const merged = handler
+      .receipts()
+      .filter((run) =>
+        [1, 2].every((minute) => standsFor(run, firstAt + minute * MINUTE_MS, MINUTE_MS)),
+      ).length;
     report.faults('Catch-up of 300 schedules', catchUp);
     report.value('Catch-up runs that cover both missed fires', merged, { atLeast: SIZE });
     report.value('Last catch-up run after the restart began, ms', (catchUp.lagsMs.at(-1) ?? NaN) - 3000, {
