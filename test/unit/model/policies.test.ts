@@ -2,15 +2,19 @@ import { DAY_MS, MINUTE_MS } from '../../../domain/duration';
 import { nextFireAt } from '../../../domain/schedule/fires';
 import { progressOf } from '../../../domain/schedule/snapshot';
 import { putOf } from './definitions';
-import { type Step, World } from './world';
+import { type Habits, World } from './world';
 
 const NOON = Date.parse('2027-01-04T12:00:00Z');
 const minute = (number: number) => NOON + number * MINUTE_MS;
 const MINUTELY = { cron: '* * * * *', timezone: 'UTC' };
 
-function worldWith(body: object, { workMs = 1000, createdAt = NOON, id = 'report' } = {}) {
+function worldWith(
+  body: object,
+  { workMs = 1000, createdAt = NOON, id = 'report' } = {},
+  quirks: Partial<Habits> = {},
+) {
   const habits = { workMs: () => workMs, fails: () => false, lagMs: () => 0, strict: true, onStep: () => {} };
-  const world = new World(createdAt, id, habits);
+  const world = new World(createdAt, id, { ...habits, ...quirks });
   world.ask(putOf(body));
   return world;
 }
@@ -164,12 +168,14 @@ test('a backfill of 10,000 fires keeps the state the size that 10 would, but for
 describe('after an outage, a run that takes 30 s to read its withdrawal', () => {
   function slowWorld() {
     const stepsAt: number[] = [];
-    const onStep = ({ news }: Step) => void stepsAt.push(news.now);
-    const habits = { workMs: () => 1000, fails: () => false, lagMs: () => 0, strict: true, onStep };
-    const world = new World(NOON, 'report', habits);
-    world.ask(putOf(MINUTELY));
+    let lagMs = 0;
+    const world = worldWith(
+      MINUTELY,
+      {},
+      { lagMs: () => lagMs, onStep: ({ news }) => stepsAt.push(news.now) },
+    );
     world.advance(minute(0.9));
-    habits.lagMs = () => 30_000;
+    lagMs = 30_000;
     stopUntil(world, minute(3.1));
     stepsAt.length = 0;
     return { world, stepsAt };
